@@ -1,0 +1,1 @@
+"""Check, index and publish catalogs of Agent Skills."""

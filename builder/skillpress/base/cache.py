@@ -1,0 +1,86 @@
+"""The build cache: bytes under a key. Losing any of it costs time and nothing else."""
+
+import contextlib
+import hashlib
+import os
+import secrets
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+_CHECK_BYTES = 16
+_DAY = 24 * 3600
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SKILLPRESS_CACHE") or platformdirs.user_cache_dir("skillpress"))
+
+
+@cache
+def code_digest() -> str:
+    """Names this copy of the program, since two commits can share a version number."""
+    package = Path(__file__).parent.parent
+    sources = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".toml"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+class Cache:
+    """One shelf of the cache. A key must name everything that its value depends on."""
+
+    def __init__(self, shelf: str) -> None:
+        self._folder = cache_folder() / "v1" / shelf
+
+    def get(self, *key: str) -> bytes | None:
+        path = self._path(key)
+        try:
+            stored = path.read_bytes()
+        except OSError:
+            return None
+        value = stored[_CHECK_BYTES:]
+        if stored[:_CHECK_BYTES] != _check(path, value):
+            return None
+        with contextlib.suppress(OSError):
+            os.utime(path)  # Pruning goes by last use.
+        return value
+
+    def put(self, value: bytes, *key: str) -> None:
+        path = self._path(key)
+        scratch = path.with_suffix(f".{secrets.token_hex(4)}")
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                scratch.write_bytes(_check(path, value) + value)
+                scratch.replace(path)
+            except OSError:
+                scratch.unlink()
+
+    def get_or_make(self, make: Callable[[], bytes], *key: str) -> bytes:
+        value = self.get(*key)
+        if value is None:
+            value = make()
+            self.put(value, *key)
+        return value
+
+    def _path(self, key: tuple[str, ...]) -> Path:
+        name = hashlib.sha256("\0".join(key).encode(errors="surrogateescape")).hexdigest()
+        return self._folder / name[:2] / name[2:40]
+
+
+def _check(path: Path, value: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + value).digest()[:_CHECK_BYTES]
+
+
+def prune(max_idle_days: int = 30) -> None:
+    """Drop the entries that nothing has used lately. Looks once a day."""
+    root = cache_folder() / "v1"
+    stamp = root / "pruned"
+    with contextlib.suppress(OSError):
+        if stamp.exists() and time.time() - stamp.stat().st_mtime < _DAY:
+            return
+        stamp.touch()
+        for entry in root.glob("*/??/*"):
+            if time.time() - entry.stat().st_mtime > max_idle_days * _DAY:
+                entry.unlink()

@@ -1,0 +1,78 @@
+"""The command line. Each command is a module with a `command` function that parses and prints."""
+
+import os
+import sys
+import traceback
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+from skillpress.base.errors import SkillpressError
+from skillpress.base.version import __version__
+from skillpress.cli.output import complain
+
+_GROUPS = {
+    "For authors": "init new check explain audit eval keygen sign import sync export mine",
+    "For maintainers": "build serve diff history release",
+    "For users and agents": "search route plan install verify mcp",
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"skillpress {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Turn a git repository of Agent Skills into a checked, signed, searchable static catalog."""
+
+
+def make_app(arguments: list[str]) -> Any:
+    """The app, with only the command that `arguments` name, so that it starts quickly."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    panels = {name: panel for panel, names in _GROUPS.items() for name in names.split()}
+    for name in arguments[:1] if arguments and arguments[0] in panels else panels:
+        module = f"skillpress.cli.{'import_' if name == 'import' else name}"
+        if find_spec(module):
+            app.command(name, rich_help_panel=panels[name])(import_module(module).command)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    """The one place where exceptions become exit codes."""
+    try:
+        make_app(arguments)(arguments, prog_name="skillpress")
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 1
+    except SkillpressError as error:
+        complain(error.message, error.hint)
+        return error.exit_code
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        complain(f"{place}{error.strerror or error}")
+        return 2
+    except Exception:
+        traceback.print_exc()
+        complain("this is a bug in Skillpress", "Please report it, with the lines above.")
+        return 3
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Results are UTF-8 whatever the locale, as on Windows when they go to a file.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))

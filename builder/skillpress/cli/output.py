@@ -1,0 +1,34 @@
+"""Results go to stdout and diagnostics to stderr."""
+
+import sys
+
+import msgspec
+import typer
+
+from skillpress.base.text import one_line
+
+
+def print_json(document: object) -> None:
+    """One line of JSON. C1 controls and bidi marks are escaped, as a terminal would obey them."""
+    text = msgspec.json.encode(document).decode()
+    sys.stdout.write((text if text.isascii() else text.translate(_ESCAPES)) + "\n")
+
+
+_ESCAPES = {
+    code: f"\\u{code:04x}"
+    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+}
+
+
+def notice(message: str) -> None:
+    _diagnostic("note", "cyan", message)
+
+
+def complain(message: str, hint: str | None = None) -> None:
+    _diagnostic("error", "red", message)
+    if hint:
+        _diagnostic("hint", "cyan", hint)
+
+
+def _diagnostic(label: str, colour: str, message: str) -> None:
+    typer.echo(f"{typer.style(label, colour, bold=True)}: {one_line(message)}", err=True)

@@ -1,0 +1,1 @@
+"""The documents that Skillpress publishes, as typed models. docs/formats.md describes them."""

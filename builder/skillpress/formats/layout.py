@@ -1,0 +1,29 @@
+"""Where things are in a published catalog. Paths are relative to its root and not URL-encoded."""
+
+from skillpress.base.digests import hex_of
+from skillpress.formats.record import FileEntry
+
+ROOT_DOCUMENT = "api/v1/catalog.json"
+ROOT_SIGNATURE = "api/v1/catalog.json.sigstore.json"
+PROVENANCE = "api/v1/provenance.json"
+INDEX_FOLDER = "api/v1/index"
+SCHEMA_FOLDER = "api/v1/schemas"
+DISCOVERY_INDEX = ".well-known/agent-skills/index.json"
+MARKETPLACE = "marketplace.json"
+
+
+def record_path(skill_id: str) -> str:
+    return f"api/v1/skills/{skill_id}.json"
+
+
+def page_path(skill_id: str) -> str:
+    return f"skills/{skill_id}/index.html"
+
+
+def archive_path(skill_digest: str) -> str:
+    return f"archives/{hex_of(skill_digest)}.zip"
+
+
+def file_path(entry: FileEntry) -> str:
+    """Named by content, so that no server hands out a skill's HTML, SVG or JS as such."""
+    return f"api/v1/files/{hex_of(entry.digest)}.{'bin' if entry.binary else 'txt'}"

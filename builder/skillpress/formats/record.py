@@ -1,0 +1,103 @@
+"""One skill, as `check` reports it and as a catalog publishes it."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from skillpress.formats.capabilities import Capability, Manifest
+from skillpress.formats.document import SCHEMA
+from skillpress.formats.findings import Finding
+from skillpress.formats.trust import Provenance, Signature, Standing
+
+Mode = Literal["100644", "100755"]
+Lifecycle = Literal["draft", "active", "deprecated", "retired", "disabled"]
+Status = Literal["published", "withheld"]
+
+
+class Artifact(Struct, frozen=True):
+    path: str
+    """Relative to the catalog's root."""
+    digest: str
+    size: int
+
+
+class FileEntry(Struct, frozen=True):
+    path: str
+    """Relative to the skill."""
+    mode: Mode
+    size: int
+    digest: str
+    binary: bool = False
+
+
+class TokenCost(Struct, frozen=True):
+    """Estimates for the three levels at which an agent reads a skill."""
+
+    card: int = 0
+    instructions: int = 0
+    resources: int = 0
+
+
+class Composition(Struct, frozen=True):
+    requires: tuple[str, ...] = ()
+    provides: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = ()
+    composes_with: tuple[str, ...] = ()
+    preconditions: tuple[str, ...] = ()
+    priority: int = 0
+
+
+class Card(Struct, kw_only=True):
+    """What a skill says of itself."""
+
+    id: str
+    name: str
+    description: str = ""
+    version: str | None = None
+    license: str | None = None
+    compatibility: str | None = None
+    plugin: str | None = None
+    category: str | None = None
+    when_to_use: str | None = None
+    tags: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()
+    modalities: tuple[str, ...] = ()
+    model_invocable: bool = True
+    lifecycle: Lifecycle = "active"
+    lifecycle_reason: str | None = None
+    replacement: str | None = None
+
+
+class SkillRecord(Card, kw_only=True):
+    schema: int = SCHEMA
+    path: str
+    """The skill's folder, relative to the repository; `.` for the root."""
+    digest: str
+    status: Status = "published"
+    """The gates' verdict. `lifecycle` is apart from it."""
+    tier: int = 1
+    standing: Standing = Standing()
+    signature: Signature = Signature()
+    provenance: Provenance = Provenance()
+    findings: list[Finding] = []
+    capabilities: tuple[Capability, ...] = ()
+    manifest: Manifest | None = None
+    composition: Composition = Composition()
+    tokens: TokenCost = TokenCost()
+    frontmatter: dict[str, Any] = {}
+    field_lines: dict[str, int] = {}
+    """The line of SKILL.md on which each known field stands."""
+    files: tuple[FileEntry, ...] = ()
+    mirrors: tuple[str, ...] = ()
+    archive: Artifact | None = None
+
+    @property
+    def listed(self) -> bool:
+        """Whether a catalog gives it a page. A retired skill keeps a notice."""
+        return self.status == "published" and self.lifecycle not in ("draft", "disabled")
+
+    @property
+    def usable(self) -> bool:
+        """Whether it can be found, read and installed."""
+        return self.listed and self.lifecycle != "retired"

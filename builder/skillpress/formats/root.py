@@ -1,0 +1,70 @@
+"""`api/v1/catalog.json`, which names by digest everything that a client reads."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from skillpress.formats.document import SCHEMA
+from skillpress.formats.record import Artifact, Lifecycle
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    version: str | None
+    digest: str
+    tier: int
+    lifecycle: Lifecycle
+    record: Artifact
+
+
+class Withheld(Struct, frozen=True):
+    """Nothing here but the path was written by the skill's author."""
+
+    path: str
+    digest: str
+    rules: tuple[str, ...]
+
+
+class Skipped(Struct, frozen=True):
+    path: str
+    reason: str
+
+
+class Inputs(Struct, frozen=True, kw_only=True):
+    """All that a catalog's bytes depend on."""
+
+    commit: str | None
+    """None in a preview of the working tree."""
+    policy: str
+    tool: str
+    model: str | None = None
+    """`name@revision`; None if the catalog has only the lexical index."""
+    as_of: datetime
+    history_complete: bool = True
+
+
+class Release(Struct, frozen=True, kw_only=True):
+    tag: str
+    sequence: int
+    previous: str | None
+    """The digest of the last release's root document."""
+
+
+class Root(Struct, kw_only=True):
+    schema: int = SCHEMA
+    identity: str
+    """Stays the same from one release to the next."""
+    title: str
+    repository: str | None = None
+    url: str | None = None
+    commit: str | None
+    inputs: Inputs
+    release: Release | None = None
+    revoked: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    skills: tuple[Listing, ...]
+    withheld: tuple[Withheld, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    artifacts: dict[str, Artifact]
+    """Indexes and the like, by path. A skill's files and archive are named by its record."""

@@ -1,0 +1,3 @@
+"""What a skill can do, against what it declares."""
+
+RULES = ()

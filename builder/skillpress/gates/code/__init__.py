@@ -1,0 +1,3 @@
+"""What the code does."""
+
+RULES = ()

@@ -1,0 +1,3 @@
+"""Dependencies between skills."""
+
+RULES = ()

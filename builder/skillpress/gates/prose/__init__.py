@@ -1,0 +1,3 @@
+"""What the text tells an agent to do."""
+
+RULES = ()

@@ -1,0 +1,3 @@
+"""Signatures, pins and drift."""
+
+RULES = ()

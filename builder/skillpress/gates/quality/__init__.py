@@ -1,0 +1,3 @@
+"""Is the skill kept well?"""
+
+RULES = ()

@@ -1,0 +1,3 @@
+"""Will an agent pick the right skill?"""
+
+RULES = ()

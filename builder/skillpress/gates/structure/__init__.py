@@ -1,0 +1,3 @@
+"""Will the skill load, everywhere?"""
+
+RULES = ()

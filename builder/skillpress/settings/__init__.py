@@ -1,0 +1,1 @@
+"""skillpress.toml: one module for each of its tables, and `policy` to read it."""

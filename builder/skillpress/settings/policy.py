@@ -1,0 +1,124 @@
+"""Reading skillpress.toml, with the files that it names."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from skillpress.base.digests import digest_of
+from skillpress.base.errors import UsageError
+from skillpress.base.limits import LIMITS, describe_size
+from skillpress.settings.catalog import CatalogSettings
+from skillpress.settings.gates import GateSettings
+from skillpress.settings.quality import QualitySettings
+from skillpress.settings.release import ReleaseSettings
+from skillpress.settings.search import SearchSettings
+from skillpress.settings.section import Section
+from skillpress.settings.site import SiteSettings
+from skillpress.settings.trust import TrustSettings
+
+SETTINGS_FILE = "skillpress.toml"
+SETTINGS_FORMAT = 1
+
+ReadFiles = Callable[[str], Mapping[str, bytes]]
+"""Gives the file at a repository path, or every file below a folder; nothing if there is none."""
+
+
+class Settings(Section, frozen=True, kw_only=True):
+    format: int = SETTINGS_FORMAT
+    catalog: CatalogSettings = CatalogSettings()
+    gates: GateSettings = GateSettings()
+    trust: TrustSettings = TrustSettings()
+    quality: QualitySettings = QualitySettings()
+    search: SearchSettings = SearchSettings()
+    site: SiteSettings = SiteSettings()
+    release: ReleaseSettings = ReleaseSettings()
+
+    def referenced_files(self) -> list[str]:
+        sections = (value for value in msgspec.structs.astuple(self) if isinstance(value, Section))
+        return [path for section in sections for path in section.referenced_files()]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The settings and the files that they name, by repository path, all from one commit."""
+
+    settings: Settings = field(default_factory=Settings)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+    @cached_property
+    def digest(self) -> str:
+        files = {path: digest_of(data) for path, data in self.files.items()}
+        return digest_of(msgspec.json.encode([self.settings, files], order="deterministic"))
+
+
+def parse_policy(data: bytes, read: ReadFiles = lambda _: {}, name: str = SETTINGS_FILE) -> Policy:
+    settings = _parse_settings(data, name)
+    files: dict[str, bytes] = {}
+    for path in settings.referenced_files():
+        found = read(path)
+        if not found:
+            raise UsageError(
+                f"{name} names {path!r}, which is not in the repository",
+                "Give a path from the repository's root, and commit the file.",
+            )
+        files |= found
+    return Policy(settings, files)
+
+
+def _parse_settings(data: bytes, name: str) -> Settings:
+    if len(data) > LIMITS.settings_bytes:
+        raise UsageError(f"{name} is over the limit of {describe_size(LIMITS.settings_bytes)}")
+    try:
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{name} is not UTF-8 text", "Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid TOML: {error}") from error
+    written = table.get("format", SETTINGS_FORMAT)
+    if isinstance(written, int) and written > SETTINGS_FORMAT:
+        raise UsageError(
+            f"{name} is in format {written}; this Skillpress reads up to format {SETTINGS_FORMAT}",
+            "Upgrade Skillpress.",
+        )
+    try:
+        return msgspec.convert(table, Settings)
+    except msgspec.ValidationError as error:
+        raise _explain(str(error), name) from error
+
+
+def _explain(problem: str, name: str) -> UsageError:
+    problem, _, place = problem.partition(" - at `$.")
+    place = place.rstrip("`")
+    unknown = re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL)
+    if not unknown:
+        problem = problem.replace("`object`", "`table`").replace(" | null", "")
+        return UsageError(f"{name}: {place + ': ' if place else ''}{problem}")
+    known = dict(_known_keys(msgspec.inspect.type_info(Settings), ""))
+    here = re.sub(r"\[\d+\]", "", place)
+    nearby = [key for key, leaf in known.items() if key == f"{here}.{leaf}".lstrip(".")]
+    close = difflib.get_close_matches(unknown[1], [known[key] for key in nearby], 1)
+    elsewhere = [key for key, leaf in known.items() if leaf == unknown[1]]
+    guess = elsewhere[0] if elsewhere else f"{here}.{close[0]}".lstrip(".") if close else None
+    return UsageError(
+        f"{name}: unknown setting `{f'{place}.{unknown[1]}'.lstrip('.')}`",
+        f"Did you mean `{guess}`?" if guess else "Known: " + ", ".join(known[k] for k in nearby),
+    )
+
+
+def _known_keys(kind: msgspec.inspect.Type, prefix: str) -> list[tuple[str, str]]:
+    """Each setting's dotted key and last part."""
+    if isinstance(kind, msgspec.inspect.CollectionType):
+        return _known_keys(kind.item_type, prefix)
+    if isinstance(kind, msgspec.inspect.UnionType):
+        return [key for member in kind.types for key in _known_keys(member, prefix)]
+    keys = []
+    if isinstance(kind, msgspec.inspect.StructType):
+        for member in kind.fields:
+            keys.append((prefix + member.encode_name, member.encode_name))
+            keys += _known_keys(member.type, f"{prefix}{member.encode_name}.")
+    return keys

@@ -1,0 +1,1 @@
+"""A skill, parsed: its files, frontmatter, fields and Markdown."""

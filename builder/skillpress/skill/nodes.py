@@ -1,0 +1,98 @@
+"""YAML as it was written: every node knows its place, and a scalar is its text."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+# The YAML 1.2 core schema, which is what the common installer's parser follows.
+_NULL = ("", "~", "null", "Null", "NULL")
+_BOOLEAN = {
+    "true": True,
+    "True": True,
+    "TRUE": True,
+    "false": False,
+    "False": False,
+    "FALSE": False,
+}
+_NUMBER = re.compile(
+    r"[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0o[0-7]+|0x[0-9a-fA-F]+"
+    r"|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Scalar:
+    start: int
+    end: int
+    text: str
+    """Unquoted and unfolded, but never converted: `1.10` stays "1.10"."""
+    plain: bool
+
+    @property
+    def is_null(self) -> bool:
+        return self.plain and self.text in _NULL
+
+    @property
+    def is_string(self) -> bool:
+        """Whether a YAML loader would give a string too."""
+        typed = self.is_null or self.text in _BOOLEAN or _NUMBER.fullmatch(self.text)
+        return not (self.plain and typed)
+
+    def to_json(self) -> Any:
+        if self.is_string:
+            return self.text
+        if self.is_null:
+            return None
+        if self.text in _BOOLEAN:
+            return _BOOLEAN[self.text]
+        if re.fullmatch(r"[-+]?\d{1,15}", self.text):
+            return int(self.text)
+        return float(self.text) if re.fullmatch(r"[-+]?\d{0,15}\.\d+", self.text) else self.text
+
+
+@dataclass(frozen=True)
+class Sequence:
+    start: int
+    end: int
+    items: tuple["Node", ...]
+    flow: bool
+
+    def to_json(self) -> list[Any]:
+        return [item.to_json() for item in self.items]
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: Scalar
+    value: "Node"
+
+
+@dataclass(frozen=True)
+class Mapping:
+    start: int
+    end: int
+    entries: dict[str, Entry]
+    flow: bool
+
+    def find(self, *keys: str) -> Entry | None:
+        """The entry at the end of a path of keys."""
+        entry = self.entries.get(keys[0])
+        if entry is None or len(keys) == 1:
+            return entry
+        return entry.value.find(*keys[1:]) if isinstance(entry.value, Mapping) else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: entry.value.to_json() for key, entry in self.entries.items()}
+
+
+Node = Scalar | Sequence | Mapping
+
+
+def scalars(node: Node) -> list[Scalar]:
+    """Every key and value below `node`, in order."""
+    if isinstance(node, Scalar):
+        return [node]
+    if isinstance(node, Sequence):
+        return [scalar for item in node.items for scalar in scalars(item)]
+    return [s for entry in node.entries.values() for s in (entry.key, *scalars(entry.value))]

@@ -1,0 +1,84 @@
+"""A skill with all its files in memory."""
+
+import posixpath
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar, cast
+
+from skillpress.base.digests import skill_digest
+from skillpress.skill.fields import Fields
+from skillpress.skill.file import File
+from skillpress.skill.frontmatter import Frontmatter, parse_frontmatter
+
+SKILL_MD = "SKILL.md"
+SIGNATURE_FILE = "skill.oms.sig"
+
+Result = TypeVar("Result")
+
+GapKind = Literal["escaping-link", "dangling-link", "submodule", "missing-object", "over-limit"]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something in a skill's folder that is not among its files."""
+
+    kind: GapKind
+    path: str
+    detail: str
+
+
+@dataclass(eq=False)
+class Skill:
+    path: str
+    """Its folder, relative to the repository; `.` for the root."""
+    files: dict[str, File]
+    """By path within the skill, sorted."""
+    entry_name: str = SKILL_MD
+    """The instructions' file name as it was saved, which may be in the wrong case."""
+    plugin: str | None = None
+    gaps: tuple[Gap, ...] = ()
+    _analyses: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def skill_md(self) -> File:
+        """Empty if it could not be read, in which case a gap says why."""
+        return self.files.get(self.entry_name) or File(self.entry_name, b"")
+
+    @cached_property
+    def frontmatter(self) -> Frontmatter:
+        return parse_frontmatter(self.skill_md)
+
+    @cached_property
+    def fields(self) -> Fields:
+        return Fields(self.frontmatter.root)
+
+    @property
+    def folder_name(self) -> str | None:
+        """None at the root: a clone's folder can be called anything."""
+        return None if self.path == "." else posixpath.basename(self.path)
+
+    @property
+    def name(self) -> str:
+        return self.fields.text("name") or self.folder_name or "unnamed"
+
+    @property
+    def id(self) -> str:
+        return f"{self.plugin}/{self.name}" if self.plugin else self.name
+
+    @property
+    def description(self) -> str:
+        return self.fields.text("description") or ""
+
+    @cached_property
+    def digest(self) -> str:
+        return skill_digest((file.path, file.mode, file.digest) for file in self.files.values())
+
+    def repository_path(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.path, path))
+
+    def analysis(self, analyse: Callable[["Skill"], Result]) -> Result:
+        """`analyse(self)`, worked out once however many rules ask."""
+        if analyse not in self._analyses:
+            self._analyses[analyse] = analyse(self)
+        return cast(Result, self._analyses[analyse])

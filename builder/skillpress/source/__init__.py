@@ -1,0 +1,1 @@
+"""Reading a repository: git objects, the working tree, plain folders and history."""
