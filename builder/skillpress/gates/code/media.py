@@ -1,0 +1,61 @@
+"""What kind of thing a file is, by its bytes. Its name is only what the author chose to call it."""
+
+import re
+from typing import Literal
+
+from skillpress.skill.file import File
+
+Medium = Literal["text", "media", "archive", "sealed", "native", "bytecode", "pickle", "data"]
+
+_SIGNATURES: tuple[tuple[Medium, bytes], ...] = (
+    ("archive", rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d1AY|\xfd7zXZ\x00|.{257}ustar[\x00 ]"),
+    (
+        "sealed",
+        rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|MSCF\x00|!<arch>\n|\xed\xab\xee\xdb|xar!\x00",
+    ),
+    ("sealed", rb"Salted__|\x04\x22\x4d\x18"),
+    ("native", rb"\x7fELF|MZ.{0,126}\x00|[\xce\xcf]\xfa\xed\xfe|\xfe\xed\xfa[\xce\xcf]"),
+    (
+        "bytecode",
+        rb"\xca\xfe\xba\xbe|\x00asm|\x1bLua|dex\n\d|.[\x0a-\x0e\xf3]\r\n[\x00-\x03]\x00\x00",
+    ),
+    ("bytecode", rb"FasdUAS|L\x00\x00\x00\x01\x14\x02\x00"),
+    ("pickle", rb"\x80[\x02-\x05]"),
+    (
+        "media",
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,16}\x00|RIFF.{4}(?:WEBP|WAVE|AVI )|BM.{4}\x00{4}",
+    ),
+    ("media", rb"II\*\x00|MM\x00\*|\x00\x00[\x01\x02]\x00|icns\x00|8BPS\x00|%PDF-|\x00.{3}ftyp"),
+    ("media", rb"wOF[F2]|OTTO\x00|\x00\x01\x00\x00|ttcf\x00|true\x00|.{34}LP.{0,8}\x00|\x80\x01"),
+    (
+        "media",
+        rb"ID3[\x02-\x04]|\xff[\xf1-\xfb]|OggS\x00|fLaC[\x00\x80]|\x1aE\xdf\xa3|glTF[\x01\x02]",
+    ),
+    ("media", rb"\xd0\xcf\x11\xe0|SQLite format 3\x00|PAR1\x15|\x93NUMPY|\x89HDF|ARROW1\x00"),
+    ("media", rb"\x00\x00\x00\x01Bud1|\x00\x05\x16\x07|\xde\x12\x04\x95|MThd\x00"),
+)
+_MEDIA = tuple((medium, re.compile(pattern, re.S)) for medium, pattern in _SIGNATURES)
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_PRINTABLE = bytes([9, 10, 13, *range(32, 127)])
+_SAMPLE = 4096
+
+
+def medium_of(file: File) -> Medium:
+    for medium, signature in _MEDIA:
+        if signature.match(file.data):
+            return medium
+    if not file.is_binary or file.data.startswith((b"#!", *_UTF16_MARKS)):
+        return "text"
+    # Shells skip NUL bytes, so a few of them do not make a script binary.
+    sample = file.data[:_SAMPLE].replace(b"\0", b"")
+    unprintable = len(sample.translate(None, _PRINTABLE))
+    return "text" if unprintable * 10 <= len(sample) else "data"
+
+
+def readable(file: File) -> File:
+    """The file as an interpreter reads it: UTF-16 where it is so marked, and without NUL bytes."""
+    if file.data.startswith(_UTF16_MARKS):
+        return File(file.path, file.data.decode("utf-16", errors="replace").encode(), file.mode)
+    if b"\0" in file.data:
+        return File(file.path, file.data.replace(b"\0", b""), file.mode)
+    return file
