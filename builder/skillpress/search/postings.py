@@ -1,0 +1,125 @@
+"""BM25F, worked out at build time so that a query only adds up integers."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from rank_bm25 import BM25Plus
+
+from skillpress.formats.index import Postings
+from skillpress.search.tokens import ANALYZER, words
+
+K1 = 2.0
+WEIGHT_SCALE = 1000
+IMPACT_SCALE = 100
+_MAX_COUNT = 255
+
+
+@dataclass(frozen=True)
+class Field:
+    weight: float
+    b: float = 0.75
+
+
+class _Statistics(BM25Plus):  # type: ignore[misc]
+    """rank-bm25's, fed with counts: given the corpus itself it keeps a dictionary a skill."""
+
+    def _initialize(self, corpus: tuple[int, list[int]]) -> dict[int, int]:
+        self.corpus_size, frequencies = corpus
+        return {frequency: frequency for frequency in frequencies}
+
+
+class _TermNumbers(dict[str, int]):
+    """Numbers each word by its term. A word that has none gets -1."""
+
+    def __init__(self) -> None:
+        self.terms: dict[str, int] = {}
+
+    def __missing__(self, word: str) -> int:
+        term = ANALYZER.term(word)
+        self[word] = self.terms.setdefault(term, len(self.terms)) if term else -1
+        return self[word]
+
+
+class PostingsBuilder:
+    """Holds eight bytes for each distinct term of each skill, and no text."""
+
+    def __init__(self, fields: Sequence[Field], damping: float = 0.0) -> None:
+        self._fields = fields
+        self._damping = damping
+        self._numbers = _TermNumbers()
+        self._skills: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
+        self._lengths: list[list[int]] = []
+        self._labels: dict[str, array[int]] = {}
+
+    def add(self, texts: Sequence[str], labels: Iterable[str] = ()) -> None:
+        """One skill: the text of each field, and the labels that it is filed under."""
+        for label in dict.fromkeys(labels):
+            self._labels.setdefault(label, array("i")).append(len(self._skills))
+        counters = [Counter(map(self._numbers.__getitem__, words(text))) for text in texts]
+        for counter in counters:
+            del counter[-1]
+        terms = np.array(sorted(set().union(*counters)), np.int32)
+        counts = np.zeros((len(terms), len(texts)), np.uint8)
+        for column, counter in enumerate(counters):
+            rows = terms.searchsorted(list(counter))
+            counts[rows, column] = np.minimum(list(counter.values()), _MAX_COUNT)
+        self._skills.append((terms, counts))
+        self._lengths.append([counter.total() for counter in counters])
+
+    def finish(self) -> "PostingLists":
+        frequencies = np.zeros(len(self._numbers.terms), np.int64)
+        for terms, _ in self._skills:
+            frequencies[terms] += 1
+        starts = np.concatenate([[0], frequencies.cumsum()])
+        skills, impacts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint8)
+        filled = starts[:-1].copy()
+        for number, factors in enumerate(self._field_factors()):
+            terms, counts = self._skills[number]
+            frequency = (counts * factors).sum(axis=1)
+            places = filled[terms]
+            skills[places] = number
+            impacts[places] = np.maximum(1, np.rint(IMPACT_SCALE * frequency / (K1 + frequency)))
+            filled[terms] += 1
+        weights = self._weights(frequencies.tolist())
+        return PostingLists(self._numbers.terms, weights, starts, skills, impacts, self._labels)
+
+    def _field_factors(self) -> Iterator[NDArray[np.float64]]:
+        lengths = np.array(self._lengths, np.float64).reshape(-1, len(self._fields))
+        # Over the skills that have the field, or the few with triggers would all seem long.
+        average = np.maximum(lengths.sum(axis=0), 1) / np.maximum((lengths > 0).sum(axis=0), 1)
+        weight, b = np.array([(field.weight, field.b) for field in self._fields]).T
+        yield from weight / (1 - b + b * np.maximum(lengths, 1) / average)
+
+    def _weights(self, frequencies: list[int]) -> list[int]:
+        idf = _Statistics((len(self._skills), frequencies)).idf
+        damped = {n: round(WEIGHT_SCALE * idf[n] * (1 - self._damping / n)) for n in idf}
+        return [max(1, damped[frequency]) for frequency in frequencies]
+
+
+@dataclass(frozen=True)
+class PostingLists:
+    numbers: dict[str, int]
+    weights: list[int]
+    starts: NDArray[np.int64]
+    skills: NDArray[np.int32]
+    impacts: NDArray[np.uint8]
+    labels: dict[str, "array[int]"]
+
+    @property
+    def terms(self) -> list[str]:
+        return [*self.numbers, *self.labels]
+
+    def postings(self, term: str) -> Postings:
+        if term in self.labels:
+            return Postings(0, _gaps(np.array(self.labels[term])), [])
+        number = self.numbers[term]
+        span = slice(self.starts[number], self.starts[number + 1])
+        return Postings(self.weights[number], _gaps(self.skills[span]), self.impacts[span].tolist())
+
+
+def _gaps(skills: NDArray[np.int32]) -> list[int]:
+    return [int(skills[0]), *(skills[1:] - skills[:-1]).tolist()]
