@@ -3,6 +3,8 @@
 from skillpress.base.digests import hex_of
 from skillpress.formats.record import FileEntry
 
+CATALOG_MARK = ".skillpress-catalog"
+"""Lists what a build wrote, so that the next one can tell its own files from a user's."""
 ROOT_DOCUMENT = "api/v1/catalog.json"
 ROOT_SIGNATURE = "api/v1/catalog.json.sigstore.json"
 PROVENANCE = "api/v1/provenance.json"

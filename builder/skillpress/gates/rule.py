@@ -63,7 +63,9 @@ class CatalogView:
     base: Mapping[str, SkillRecord] | None = None
     """With `--base`, the skills there, by id."""
     named_since: Callable[[SkillRecord], int | None] = lambda _: None
-    """Orders skills by when each took its name; None where history cannot tell."""
+    """Orders skills by when each took its id; None where history cannot tell."""
+    borrows: Mapping[str, Sequence[SkillRecord]] = field(default_factory=dict)
+    """By path, the other skills whose files a skill ships: nested in it, or linked to."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ class Example:
     front: str = ""
     """Added to the frontmatter."""
     description: str = "Formats tables for reports. Use when a report needs an aligned table."
-    files: Mapping[str, str | bytes] = field(default_factory=dict)
-    """Beside SKILL.md, or in its place. `../other/SKILL.md` makes a second skill."""
+    files: Mapping[str, str | bytes | None] = field(default_factory=dict)
+    """Beside SKILL.md or in its place (None removes it). `../b/SKILL.md` is a second skill."""
     links: Mapping[str, str] = field(default_factory=dict)
     """Symlinks, and their targets."""
     settings: str = ""
@@ -88,7 +90,11 @@ class Example:
             ["---", *front, "---", "# Tables", "", "Align the columns.", "", self.body]
         )
         files = {"SKILL.md": text.rstrip("\n") + "\n", **self.files}
-        return {p: data.encode() if isinstance(data, str) else data for p, data in files.items()}
+        return {
+            path: data.encode() if isinstance(data, str) else data
+            for path, data in files.items()
+            if data is not None
+        }
 
 
 SkillCheck = Callable[[Skill, Policy], Iterable[Hit]]

@@ -23,6 +23,7 @@ from skillpress.settings.trust import TrustSettings
 
 SETTINGS_FILE = "skillpress.toml"
 SETTINGS_FORMAT = 1
+BASELINE_FILE = "skillpress-baseline.json"
 
 ReadFiles = Callable[[str], Mapping[str, bytes]]
 """Gives the file at a repository path, or every file below a folder; nothing if there is none."""
@@ -58,7 +59,7 @@ class Policy:
 
 def parse_policy(data: bytes, read: ReadFiles = lambda _: {}, name: str = SETTINGS_FILE) -> Policy:
     settings = _parse_settings(data, name)
-    files: dict[str, bytes] = {}
+    files = dict(read(BASELINE_FILE))
     for path in settings.referenced_files():
         found = read(path)
         if not found:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from skillpress.formats.record import Lifecycle
 from skillpress.skill.nodes import Entry, Mapping, Node, Scalar, Sequence
 
 TABLE_VERSION = 1
@@ -13,6 +14,13 @@ SPEC_FIELDS = ("name", "description", "license", "compatibility", "metadata", "a
 NAME_LENGTH = 64
 DESCRIPTION_LENGTH = 1024
 COMPATIBILITY_LENGTH = 500
+
+LIFECYCLES: dict[str, Lifecycle] = {
+    "draft": "draft",
+    "active": "active",
+    "deprecated": "deprecated",
+    "retired": "retired",
+}
 
 HOST_FIELDS: dict[str, tuple[str, ...]] = {
     "claude-code": (

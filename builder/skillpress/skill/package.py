@@ -38,6 +38,8 @@ class Skill:
     """The instructions' file name as it was saved, which may be in the wrong case."""
     plugin: str | None = None
     gaps: tuple[Gap, ...] = ()
+    root_name: str | None = None
+    """The folder's name, for a plain folder that is itself the skill."""
     _analyses: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -55,8 +57,8 @@ class Skill:
 
     @property
     def folder_name(self) -> str | None:
-        """None at the root: a clone's folder can be called anything."""
-        return None if self.path == "." else posixpath.basename(self.path)
+        """None at a repository's root: a clone's folder can be called anything."""
+        return self.root_name if self.path == "." else posixpath.basename(self.path)
 
     @property
     def name(self) -> str:

@@ -1,0 +1,180 @@
+"""Finding the skills in a tree, and saying why anything that looks like one is not."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from skillpress.base.globs import matches
+from skillpress.formats.layout import CATALOG_MARK
+from skillpress.formats.root import Skipped
+from skillpress.settings.policy import Policy
+from skillpress.skill.location import Location
+from skillpress.skill.package import SKILL_MD
+from skillpress.skill.plugins import Plugins
+from skillpress.source.source import Source
+from skillpress.source.tree import SUBMODULE, SYMLINK, Tree, ancestors, is_within, join
+
+UNLISTED_FOLDERS = ("node_modules", "fixtures", "testdata")
+_UNLISTED_PATTERNS = tuple(f"**/{name}/**" for name in UNLISTED_FOLDERS)
+_OUR_FILES = re.compile(r"skillpress([.-]\w+)*\.(toml|json|lock)")
+
+
+@dataclass
+class Discovery:
+    locations: list[Location]
+    """Sorted by path."""
+    skipped: list[Skipped]
+
+
+def discover(source: Source, policy: Policy) -> Discovery:
+    tree = source.tree
+    entry_names = _entry_names(tree)
+    skipped: list[Skipped] = []
+    candidates, linked = [], {}
+    for folder, name in entry_names.items():
+        if reason := _why_unlisted(folder, source.scope, policy):
+            skipped.append(Skipped(folder, reason))
+        elif tree.entries[join(folder, name)].mode == SYMLINK:
+            linked[folder] = name
+        else:
+            candidates.append(Location(folder, name))
+    originals = {location.path: location for location in candidates}
+    for folder, name in linked.items():
+        if reason := _why_link_is_no_skill(tree, folder, name, originals):
+            skipped.append(Skipped(folder, reason))
+        else:
+            candidates.append(Location(folder, name))
+    plugins = Plugins(tree.read_small)
+    for location in candidates:
+        if location.path == ".":
+            location.claims = _root_claims(tree, entry_names, policy)
+            location.root_name = source.root.name if source.kind == "folder" else None
+        location.plugin = plugins.around(location.path)
+        location.collect(tree)
+    skipped += _unentered(tree, originals)
+    locations = _fold_copies(tree, candidates)
+    for location in locations:
+        location.mirrors.sort()
+        skipped += [Skipped(path, f"a mirror of {location.path}") for path in location.mirrors]
+    by_path = {skip.path: skip for skip in skipped}
+    return Discovery(
+        sorted(locations, key=lambda it: it.path), [by_path[path] for path in sorted(by_path)]
+    )
+
+
+def _entry_names(tree: Tree) -> dict[str, str]:
+    """Each folder that holds a SKILL.md, in any letter case, and how that is spelled."""
+    names: dict[str, str] = {}
+    misspelled = []
+    for path in tree.paths:
+        folder, _, name = path.rpartition("/")
+        if name == SKILL_MD:
+            names[folder or "."] = name
+        elif name.lower() == SKILL_MD.lower():
+            misspelled.append((folder or ".", name))
+    # docs/skill.md is a page about skills, and references/skill.md part of one.
+    return {
+        folder: name for folder, name in misspelled if _means_to_be_skill(tree, folder, name, names)
+    } | names
+
+
+def _means_to_be_skill(tree: Tree, folder: str, name: str, skills: dict[str, str]) -> bool:
+    opening = (tree.read_small(join(folder, name)) or b"")[:4096]
+    if b"---" in opening[:8] and b"\nname:" in opening and b"\ndescription:" in opening:
+        return True
+    in_another = any(parent in skills for parent in ancestors(folder) if parent != ".")
+    return not in_another and posixpath.basename(posixpath.dirname(folder)) == "skills"
+
+
+def _why_unlisted(folder: str, scope: str, policy: Policy) -> str | None:
+    settings = policy.settings.catalog
+    if matches(settings.exclude, folder):
+        return "catalog.exclude matches it"
+    if settings.include and not matches(settings.include, folder):
+        return "catalog.include does not match it"
+    asked_for = {part for pattern in settings.include for part in pattern.split("/")}
+    if is_within(folder, scope) or is_within(scope, folder):
+        asked_for.update(scope.split("/"))
+    for part in folder.split("/"):
+        if part in UNLISTED_FOLDERS and part not in asked_for:
+            return f"it is in a {part} folder"
+    return None
+
+
+def _why_link_is_no_skill(
+    tree: Tree, folder: str, name: str, originals: dict[str, Location]
+) -> str | None:
+    target = tree.resolve(join(folder, name))
+    if target.kind == "outside":
+        return None  # A skill with an error, which a rule reports.
+    if target.kind != "file":
+        return f"its {name} is a symlink to nothing"
+    original = originals.get(next(ancestors(target.path)))
+    if original and target.path == join(original.path, original.entry_name):
+        original.mirrors.append(folder)
+        return f"a mirror of {original.path}"
+    if _is_hidden(folder):
+        return f"another tool's view of {target.path}, which is not a listed skill"
+    return None
+
+
+def _unentered(tree: Tree, skills: dict[str, Location]) -> Iterator[Skipped]:
+    """Linked folders and submodules outside any skill, which may hold skills of their own."""
+    for path, entry in tree.entries.items():
+        if entry.mode not in (SYMLINK, SUBMODULE):
+            continue
+        if any(folder in skills and folder != "." for folder in ancestors(path)):
+            continue
+        target = tree.resolve(path)
+        if target.kind == "submodule":
+            yield Skipped(path, "another repository, whose files are not in this one")
+        elif target.kind == "folder" and target.path in skills:
+            skills[target.path].mirrors.append(path)
+        elif target.kind == "folder" and any(is_within(skill, target.path) for skill in skills):
+            yield Skipped(path, f"a mirror of {target.path}")
+        elif target.kind in ("outside", "dangling") and "skills" in path.split("/")[-2:]:
+            yield Skipped(path, "a symlink to something that is not in the repository")
+
+
+def _root_claims(tree: Tree, skills: dict[str, str], policy: Policy) -> Callable[[str], bool]:
+    catalogs = {next(ancestors(path)) for path in tree.paths if path.endswith(f"/{CATALOG_MARK}")}
+    folders = (skills.keys() | catalogs | {".github", ".skillpress"}) - {"."}
+    own_files = {posixpath.normpath(path) for path in policy.files}
+
+    def claims(path: str) -> bool:
+        if path in own_files or _OUR_FILES.fullmatch(path):
+            return False
+        if not folders.isdisjoint(ancestors(path)):
+            return False
+        if path in tree.entries and tree.entries[path].mode == SYMLINK:
+            target = tree.resolve(path)
+            if target.kind == "folder" and any(is_within(it, target.path) for it in skills):
+                return False  # A mirror of skills below.
+        return not matches((*policy.settings.catalog.exclude, *_UNLISTED_PATTERNS), path)
+
+    return claims
+
+
+def _is_hidden(folder: str) -> bool:
+    return folder != "." and any(part.startswith(".") for part in folder.split("/"))
+
+
+def _fold_copies(tree: Tree, candidates: list[Location]) -> list[Location]:
+    """Keep one of each set of skills with the same bytes."""
+    alike: dict[object, list[Location]] = defaultdict(list)
+    for location in sorted(candidates, key=lambda it: (_is_hidden(it.path), len(it.path), it.path)):
+        sizes = [(name, tree.entries[real].size) for name, real in sorted(location.files.items())]
+        unread = any(gap.kind != "dangling-link" for gap in location.gaps)
+        alike[location.path if unread else (*sizes,)].append(location)
+    kept: list[Location] = []
+    for group in alike.values():
+        seen: dict[object, Location] = {}
+        for location in group:
+            reals = [real for _, real in sorted(location.files.items())]
+            key = tuple(map(tree.content_key, reals)) if len(group) > 1 else None
+            if (original := seen.setdefault(key, location)) is not location:
+                original.mirrors += [location.path, *location.mirrors]
+        kept += seen.values()
+    return kept

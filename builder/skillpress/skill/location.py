@@ -1,0 +1,107 @@
+"""Which files make up a skill, before any of them is read."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from skillpress.base.limits import LIMITS, describe_size
+from skillpress.skill.file import File
+from skillpress.skill.package import Gap, Skill
+from skillpress.source.tree import EXECUTABLE, SUBMODULE, SYMLINK, Tree, is_within, join
+
+
+@dataclass
+class Location:
+    path: str
+    entry_name: str
+    plugin: str | None = None
+    root_name: str | None = None
+    files: dict[str, str] = field(default_factory=dict)
+    """From its path in the skill to the repository path that holds its bytes."""
+    gaps: list[Gap] = field(default_factory=list)
+    mirrors: list[str] = field(default_factory=list)
+    claims: Callable[[str], bool] = lambda _: True
+    """Whether a path below its folder is its own. Only a root skill leaves any out."""
+
+    def load(self, tree: Tree, only: Iterable[str] | None = None) -> Skill:
+        files = {}
+        for name in sorted(self.files.keys() & only if only else self.files):
+            real = self.files[name]
+            files[name] = File(
+                name,
+                tree.read(real),
+                "100755" if tree.entries[real].mode == EXECUTABLE else "100644",
+                None if real == join(self.path, name) else real,
+            )
+        return Skill(self.path, files, self.entry_name, self.plugin, (*self.gaps,), self.root_name)
+
+    def collect(self, tree: Tree) -> None:
+        """Fill `files` and `gaps`, following symlinks."""
+        collector = _Collector(tree, self)
+        try:
+            collector.add_folder(self.path, "", ())
+        except _OverLimitError as error:
+            self.files, self.gaps = {}, [Gap("over-limit", self.entry_name, str(error))]
+            # The instructions alone still give it a name in the report.
+            collector = _Collector(tree, self)
+            target = tree.resolve(join(self.path, self.entry_name))
+            if target.kind == "file":
+                collector.add_file(self.entry_name, target.path)
+
+
+class _OverLimitError(Exception):
+    pass
+
+
+class _Collector:
+    def __init__(self, tree: Tree, location: Location) -> None:
+        self.tree, self.location = tree, location
+        self.count = self.size = 0
+
+    def add_folder(self, folder: str, prefix: str, links: tuple[str, ...]) -> None:
+        """`links` are the symlinks that led here."""
+        for path in self.tree.below(folder):
+            if not links and not self.location.claims(path):
+                continue
+            self.count += 1
+            if self.count > LIMITS.skill_files:
+                raise _OverLimitError(f"it has more than {LIMITS.skill_files:,} files")
+            name = prefix + (path if folder == "." else path[len(folder) + 1 :])
+            mode = self.tree.entries[path].mode
+            if mode == SYMLINK:
+                self.add_link(name, path, links)
+            elif mode == SUBMODULE:
+                self.location.gaps.append(Gap("submodule", name, ""))
+            else:
+                self.add_file(name, path)
+
+    def add_link(self, name: str, path: str, links: tuple[str, ...]) -> None:
+        target, text = self.tree.resolve(path), self.tree.link_text(path)
+        loops = len(links) >= LIMITS.symlink_hops or any(
+            is_within(link, target.path) for link in (*links, path)
+        )
+        if target.kind == "file":
+            self.add_file(name, target.path)
+        elif target.kind == "folder" and not loops:
+            self.add_folder(target.path, name + "/", (*links, path))
+        elif target.kind == "outside":
+            self.location.gaps.append(Gap("escaping-link", name, text))
+        elif target.kind == "submodule":
+            self.location.gaps.append(Gap("submodule", name, ""))
+        else:
+            why = "does not exist" if target.kind == "dangling" else "leads back to the link"
+            self.location.gaps.append(Gap("dangling-link", name, f"{text}, which {why}"))
+
+    def add_file(self, name: str, path: str) -> None:
+        size = self.tree.entries[path].size
+        is_entry = name == self.location.entry_name
+        limit = LIMITS.skill_md_bytes if is_entry else LIMITS.file_bytes
+        if size is None:
+            self.location.gaps.append(Gap("missing-object", name, ""))
+        elif size > limit:
+            detail = f"{name} is {describe_size(size)}; the limit is {describe_size(limit)}"
+            self.location.gaps.append(Gap("over-limit", name, detail))
+        else:
+            self.location.files[name] = path
+            self.size += size
+            if self.size > LIMITS.skill_bytes:
+                raise _OverLimitError(f"it is larger than {describe_size(LIMITS.skill_bytes)}")

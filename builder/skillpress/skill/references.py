@@ -1,0 +1,70 @@
+"""Where the relative links in a skill's Markdown lead."""
+
+import posixpath
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import unquote
+
+from skillpress.skill.file import File
+from skillpress.skill.markdown import Link
+from skillpress.skill.package import Skill
+from skillpress.source.tree import ancestors
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+# Hosts replace these with the skill's folder.
+_SKILL_FOLDER = re.compile(r"(\$\{?(CLAUDE_)?SKILL_DIR\}?|\{baseDir\})/")
+_PLACEHOLDER = re.compile(r"[{}<>$*…]|^\.\.\.|^/|^~")
+
+
+@dataclass(frozen=True)
+class Reference:
+    file: File
+    link: Link
+    state: Literal["found", "wrong-case", "outside", "broken"]
+    path: str
+    """Within the skill. For a link in the wrong case, the file that it must mean."""
+    base: str
+    """The folder that the link was resolved from."""
+
+
+def folded(path: str) -> str:
+    """A path as macOS and Windows compare it."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def references(skill: Skill) -> list[Reference]:
+    names = {*skill.files, *(gap.path for gap in skill.gaps)}
+    names.update(folder for name in tuple(names) for folder in ancestors(name))
+    by_fold = {folded(name): name for name in sorted(names)}
+    return [
+        reference
+        for file in skill.files.values()
+        if file.is_markdown
+        for link in file.markdown.links
+        if (reference := _resolve(file, link, names, by_fold))
+    ]
+
+
+def _resolve(file: File, link: Link, names: set[str], by_fold: dict[str, str]) -> Reference | None:
+    target = re.split("[#?]", link.target, maxsplit=1)[0]
+    # Renderers start from the file's folder; the specification tells agents to start from the top.
+    bases = [posixpath.dirname(file.path), ""]
+    if prefix := _SKILL_FOLDER.match(target):
+        target, bases = target[prefix.end() :], [""]
+    if not target or _SCHEME.match(target) or _PLACEHOLDER.search(target):
+        return None
+    guesses = [
+        (posixpath.normpath(posixpath.join(base, spelling)), base)
+        for base in bases
+        for spelling in (unquote(target), target)
+    ]
+    for path, base in guesses:
+        if path in names:
+            return Reference(file, link, "found", path, base)
+    for path, base in guesses:
+        if real := by_fold.get(folded(posixpath.normpath(path.replace("\\", "/")))):
+            return Reference(file, link, "wrong-case", real, base)
+    path, base = guesses[0]
+    return Reference(file, link, "outside" if path.split("/")[0] == ".." else "broken", path, base)

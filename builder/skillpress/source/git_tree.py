@@ -1,0 +1,49 @@
+"""The files of a commit, read from git objects."""
+
+from skillpress.base.errors import UsageError
+from skillpress.base.limits import LIMITS
+from skillpress.source.git import GitError, decode_path
+from skillpress.source.repository import Repository
+from skillpress.source.tree import SUBMODULE, Entry, Tree, too_many_paths
+
+_PATH_BYTES = 256 * LIMITS.repository_paths
+
+
+class GitTree(Tree):
+    def __init__(self, repository: Repository, tree_ish: str) -> None:
+        self.repository = repository
+        try:
+            entries, folders = _list(repository, tree_ish)
+        except GitError as error:
+            hint = "If this is a partial clone, run `git fetch --refetch --no-filter`."
+            raise UsageError("the repository lacks objects that this commit needs", hint) from error
+        folders["."] = repository.git.text("rev-parse", f"{tree_ish}^{{tree}}")
+        super().__init__(entries, folders)
+
+    def read(self, path: str) -> bytes:
+        data = self.repository.read(self.entries[path].id)
+        if data is None:
+            raise UsageError(f"git cannot read {path}", "Run `git fsck` to find the damage.")
+        return data
+
+    def content_key(self, path: str) -> str:
+        return self.entries[path].id
+
+
+def _list(repository: Repository, tree_ish: str) -> tuple[dict[str, Entry], dict[str, str]]:
+    entries: dict[str, Entry] = {}
+    folders: dict[str, str] = {}
+    listed_bytes = 0
+    rows = repository.git.records("ls-tree", "-r", "-t", "-l", "-z", "--full-tree", tree_ish)
+    for count, row in enumerate(rows):
+        listed_bytes += len(row)
+        if count >= LIMITS.repository_paths or listed_bytes > _PATH_BYTES:
+            raise too_many_paths()
+        details, _, path = decode_path(row).partition("\t")
+        mode, kind, object_id, size = details.split()
+        if kind == "tree":
+            folders[path] = object_id
+        else:
+            known = int(size) if size.isdigit() else 0 if mode == SUBMODULE else None
+            entries[path] = Entry(mode, object_id, known)
+    return entries, folders

@@ -1,0 +1,93 @@
+"""Which commits changed which paths, from one pass over the first-parent line.
+
+Only that line counts: a plain log can name a commit whose change a merge threw away.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from skillpress.base.text import one_line
+from skillpress.formats.trust import Commit
+from skillpress.source.git import GitError, decode_path
+from skillpress.source.repository import Repository, time_of
+from skillpress.source.tree import ancestors
+
+_LOG = (
+    *("log", "--first-parent", "--diff-merges=first-parent", "--root", "--raw", "-z"),
+    *("--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-color"),
+    *("--no-relative", "--ignore-submodules=none", f"-O{os.devnull}", "--encoding=UTF-8"),
+    "--format=%H%x00%ct%x00%an%x00%s",
+)
+_ADDRESS = re.compile(r"<?[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+>?")
+
+
+class Change(NamedTuple):
+    before: str | None
+    after: str | None
+    """Blob ids; None where the path did not exist."""
+
+
+@dataclass(frozen=True)
+class Step:
+    commit: Commit
+    changes: dict[str, Change]
+
+
+class History:
+    def __init__(self, repository: Repository, head: str) -> None:
+        self.repository = repository
+        self.steps: list[Step] = []
+        """Newest first."""
+        try:
+            self.steps += _steps(repository.git.records(*_LOG, head, "--"))
+        except GitError:  # A clone without old trees.
+            self.complete = False
+        else:
+            # The oldest commit of a shallow clone seems to add every file.
+            headers = (repository.read(self.steps[-1].commit.id) or b"").partition(b"\n\n")[0]
+            self.complete = b"\nparent " not in headers
+            if not self.complete:
+                self.steps.pop()
+        self._touching: dict[str, list[int]] = defaultdict(list)
+        for index, step in enumerate(self.steps):
+            for path in step.changes:
+                self._note(path, index)
+
+    def _note(self, path: str, index: int) -> None:
+        for place in (path, *ancestors(path)):
+            if self._touching[place][-1:] == [index]:
+                return
+            self._touching[place].append(index)
+
+    def touching(self, places: Iterable[str]) -> list[int]:
+        """Positions in `steps` of the commits that changed any of these files or folders."""
+        return sorted({index for place in places for index in self._touching.get(place, ())})
+
+
+def _steps(fields: Iterator[bytes]) -> Iterator[Step]:
+    step = None
+    for field in fields:
+        if step and field.lstrip(b"\n").startswith(b":"):
+            ids = (blob if blob.strip("0") else None for blob in field.decode().split()[2:4])
+            step.changes[decode_path(next(fields))] = Change(*ids)
+            continue
+        if step:
+            yield step
+        time, author, subject = (next(fields).decode(errors="replace") for _ in range(3))
+        commit = Commit(
+            id=field.decode().strip(),
+            time=time_of(time),
+            author=_public(author) or "unnamed",
+            subject=_public(subject),
+        )
+        step = Step(commit, {})
+    if step:
+        yield step
+
+
+def _public(text: str) -> str:
+    return one_line(_ADDRESS.sub("", text[:400]), 200)

@@ -1,0 +1,99 @@
+"""A git repository: its refs and objects."""
+
+import subprocess
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+
+from skillpress.base.errors import UsageError
+from skillpress.source.git import Git, GitError, encode_path
+
+
+class Repository:
+    def __init__(self, git: Git, work_tree: Path | None) -> None:
+        self.git = git
+        self.work_tree = work_tree
+        """None if it is bare."""
+        self._open = ExitStack()
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    @classmethod
+    def containing(cls, folder: Path) -> "Repository | None":
+        if not any(_looks_like_repository(place) for place in (folder, *folder.parents)):
+            return None
+        git = Git(folder)
+        try:
+            in_work_tree = git.text("rev-parse", "--is-inside-work-tree") == "true"
+        except GitError as error:
+            if "not a git repository" in error.message:
+                return None
+            raise
+        if not in_work_tree:
+            return cls(git, None)
+        top = Path(git.text("rev-parse", "--show-toplevel")).resolve()
+        return cls(Git(top), top)
+
+    def close(self) -> None:
+        self._open.close()
+        self._reader = None
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self._commit_named("HEAD")
+
+    def resolve(self, ref: str) -> str:
+        commit = self._commit_named(ref)
+        if commit is not None:
+            return commit
+        if ref == "HEAD":
+            raise UsageError("the repository has no commits yet", "Commit your skills first.")
+        hint = "Name a branch, tag or commit that this clone has; `git fetch` may bring it."
+        raise UsageError(f"unknown ref {ref!r}", hint)
+
+    def _commit_named(self, ref: str) -> str | None:
+        try:
+            return self.git.text("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        except GitError:
+            return None
+
+    def commit_time(self, commit: str) -> datetime:
+        return time_of(self.git.text("log", "-1", "--format=%ct", commit, "--"))
+
+    def remote_url(self) -> str | None:
+        try:
+            return self.git.text("config", "--get", "remote.origin.url")
+        except GitError:
+            return None
+
+    def read(self, name: str) -> bytes | None:
+        """An object by its id or as `commit:path`; None if the repository lacks it."""
+        if "\n" in name or name.endswith("\r"):
+            return None
+        if self._reader is None:
+            reader = self.git.start("cat-file", "--batch", stderr=False)
+            self._reader = self._open.enter_context(reader)
+        requests, replies = self._reader.stdin, self._reader.stdout
+        assert requests is not None
+        assert replies is not None
+        requests.write(encode_path(name) + b"\n")
+        requests.flush()
+        header = replies.readline().split()
+        if not header:  # Git exits on an object that a partial clone would have to fetch.
+            self.close()
+        if not header or not header[-1].isdigit():
+            return None
+        data = replies.read(int(header[-1]))
+        replies.read(1)
+        return data
+
+
+def time_of(timestamp: str) -> datetime:
+    """Git allows any number here, or none."""
+    seconds = int(timestamp) if timestamp.isdigit() else 0
+    return datetime.fromtimestamp(min(seconds, 2**34), UTC)
+
+
+def _looks_like_repository(folder: Path) -> bool:
+    return (folder / ".git").exists() or (
+        (folder / "HEAD").is_file() and (folder / "refs").is_dir()
+    )
