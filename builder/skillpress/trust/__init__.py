@@ -1,0 +1,1 @@
+"""Signatures, git evidence, tiers and build provenance."""
