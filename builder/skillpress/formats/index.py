@@ -19,14 +19,16 @@ class Thresholds(Struct, frozen=True, kw_only=True):
     """What the best skill needs before `route` says "invoke"."""
 
     similarity: Share = 0.35
-    lead: Share = 0.15
+    lead: Share = 0.18
 
 
 class Embeddings(Struct, frozen=True, kw_only=True):
     model: str
-    revision: str
+    revision: Annotated[str, Meta(pattern="^[0-9a-f]{40,64}$")]
     weights: str
     """The ONNX file, within the model's repository."""
+    digest: str
+    """Of the weights followed by tokenizer.json."""
     dimensions: Size
     max_tokens: Size
     per_shard: Size
@@ -100,7 +102,8 @@ SCHEMAS: dict[str, type] = {
 
 
 def shard_of(term: str, shards: int) -> int:
-    return zlib.crc32(term.encode(errors="replace")) % shards
+    """A pair lies with its first term, which a query that has the pair reads anyway."""
+    return zlib.crc32(term.partition(" ")[0].encode(errors="replace")) % shards
 
 
 def postings_path(shard: int) -> str:

@@ -24,7 +24,7 @@ NO_FILTERS = Filters()
 
 class Hit(IndexCard, frozen=True, kw_only=True, omit_defaults=True):
     score: float
-    """BM25F in lexical mode, the cosine in embedding mode, and from 0 to 1 in hybrid mode."""
+    """BM25F in lexical mode, the cosine in embedding mode, and a sum of both in hybrid mode."""
     matched: tuple[str, ...] = ()
     """The query's words that the skill's name, description or triggers have."""
     similarity: float | None = None
@@ -52,12 +52,16 @@ class Signals(Struct, frozen=True, kw_only=True):
     similarity: float | None = None
     lead: float = 0
     """Over the second result, as a share of the first one's score."""
+    vetoed: bool = False
+    """It disclaims the query, is kept from the model, or has been replaced."""
 
 
 class Routing(Struct, frozen=True, kw_only=True):
     decision: Decision
     results: tuple[Hit, ...]
     """The ranking, whatever the decision. "invoke" means the first."""
+    shortlist: tuple[str, ...] = ()
+    """The ids among them that an agent should be offered."""
     reasons: tuple[str, ...]
     signals: Signals = Signals()
     arguments: str | None = None

@@ -22,8 +22,9 @@ from skillpress.search.tokens import ALIASES, STOP_WORDS, is_plain, label, words
 from skillpress.settings.search import SearchSettings
 from skillpress.skill.package import Skill
 
-FIELDS = (Field(3), Field(2), Field(2), Field(0.3))
-"""Name, description, triggers, body."""
+_NAME = Field(3, b=0.75, with_pairs=True)
+_DESCRIPTION = _TRIGGERS = Field(2, b=0.6, with_pairs=True)
+_BODY = Field(0.4, b=0.9)
 BODY_CHARACTERS = 40_000
 
 _POSTINGS_PER_SHARD = 3_000
@@ -59,7 +60,9 @@ class IndexBuilder:
 
     def __init__(self, settings: SearchSettings) -> None:
         self._settings = settings
-        self._postings = PostingsBuilder(FIELDS, settings.rare_term_damping)
+        self._postings = PostingsBuilder(
+            (_NAME, _DESCRIPTION, _TRIGGERS, _BODY), settings.rare_term_damping
+        )
         self._cards: list[IndexCard] = []
         self._words: Counter[str] = Counter()
 
@@ -74,7 +77,7 @@ class IndexBuilder:
 
     def finish(self) -> BuiltIndex:
         lists = self._postings.finish()
-        shards = min(len(lists.skills) // _POSTINGS_PER_SHARD + 1, _MAX_POSTING_SHARDS)
+        shards = min(len(lists.gaps) // _POSTINGS_PER_SHARD + 1, _MAX_POSTING_SHARDS)
         artifacts = {
             path: encode(document)
             for part in (_posting_shards(lists, shards), self._word_shards(), self._card_shards())
@@ -87,9 +90,9 @@ class IndexBuilder:
             except models.ModelUnavailableError as error:
                 notices.append(f"The index is lexical only: {error.message}. {error.hint}")
             else:
-                model = files.model.identity
+                model = f"{files.name}@{files.revision}"
                 vectors = embedder_for(files).embed_all([*map(embedded_text, self._cards)])
-                embeddings = _describe(files.model, vectors)
+                embeddings = _describe(files, vectors)
                 artifacts |= {path: encode(shard) for path, shard in _vector_shards(vectors)}
         artifacts[index.MANIFEST] = encode(
             index.IndexManifest(
@@ -139,11 +142,12 @@ def _vector_shards(vectors: NDArray[np.int8]) -> Iterator[tuple[str, object]]:
         yield index.vectors_path(shard), index.VectorShard(vectors=rows.tobytes())
 
 
-def _describe(model: models.Model, vectors: NDArray[np.int8]) -> index.Embeddings:
+def _describe(files: models.ModelFiles, vectors: NDArray[np.int8]) -> index.Embeddings:
     return index.Embeddings(
-        model=model.name,
-        revision=model.revision,
-        weights=model.weights,
+        model=files.name,
+        revision=files.revision,
+        weights=files.weights.relative_to(files.tokenizer.parent).as_posix(),
+        digest=files.digest,
         dimensions=vectors.shape[1],
         max_tokens=MAX_TOKENS,
         per_shard=_VECTORS_PER_SHARD,

@@ -1,7 +1,11 @@
 """What of a skill is searched."""
 
+from functools import lru_cache
+
 from skillpress.formats.index import IndexCard
 from skillpress.formats.record import SkillRecord
+from skillpress.search.scope import scope_of
+from skillpress.search.tokens import ANALYZER, Analyzer
 
 
 def card_of(record: SkillRecord) -> IndexCard:
@@ -23,12 +27,20 @@ def card_of(record: SkillRecord) -> IndexCard:
 
 def listing(card: IndexCard) -> str:
     """What an agent reads when it chooses a skill."""
-    return "\n".join(filter(None, [card.description, card.when_to_use]))
+    if not card.when_to_use:
+        return card.description
+    return f"{card.description.rstrip('. ')}. {card.when_to_use}"
 
 
 def card_fields(card: IndexCard) -> tuple[str, str, str]:
-    return card.name, listing(card), "\n".join((*card.triggers, *card.tags))
+    """A skill is not to be found by the words of what it disclaims."""
+    return card.name, scope_of(listing(card)).claimed, "\n".join((*card.triggers, *card.tags))
+
+
+@lru_cache(maxsize=4096)
+def card_terms(card: IndexCard, analyzer: Analyzer = ANALYZER) -> frozenset[str]:
+    return frozenset(analyzer.terms("\n".join(card_fields(card))))
 
 
 def embedded_text(card: IndexCard) -> str:
-    return f"{card.name.replace('-', ' ')}: {listing(card)}"
+    return f"{card.name.replace('-', ' ')}: {scope_of(listing(card)).claimed}"

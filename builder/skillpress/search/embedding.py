@@ -56,7 +56,7 @@ class Embedder:
     def embed_all(self, texts: Sequence[str]) -> NDArray[np.int8]:
         """One row of signed bytes a text, from the cache where it has them."""
         shelf = Cache("vectors")
-        keys = [(self.files.model.digest, str(MAX_TOKENS), _cut(text)) for text in texts]
+        keys = [(self.files.digest, str(MAX_TOKENS), _cut(text)) for text in texts]
         rows = {key: row for key in keys if (row := shelf.get(*key))}
         if missing := [key for key in dict.fromkeys(keys) if key not in rows]:
             self.embed("")  # Loads the model once, before the threads ask for it.

@@ -2,43 +2,52 @@
 
 from collections.abc import Callable
 
-import numpy as np
-from msgspec.structs import asdict
-
-from skillpress.search import models
-from skillpress.search.answers import NO_FILTERS, Filters, Hit, Mode, Results, Routing
-from skillpress.search.embedding import embedder_for
-from skillpress.search.lexical import BM25_UNIT, lexical_scores, query_terms
+from skillpress.base.errors import UsageError
+from skillpress.search.answers import NO_FILTERS, Filters, Mode, Results, Routing
+from skillpress.search.ranking import Ranker
 from skillpress.search.reader import IndexReader
+from skillpress.search.routing import route_by_evidence, route_explicit
+
+QUERY_CHARACTERS = 20_000
 
 
 class Engine:
+    """Keeps what it has read, so make one for each catalog."""
+
     def __init__(self, read: Callable[[str], bytes]) -> None:
         """`read` gives an artifact by its path in the catalog, with its digest checked."""
-        self._reader = IndexReader(read)
+        self._ranker = Ranker(IndexReader(read))
 
     def search(
         self, query: str, *, limit: int = 10, mode: Mode = "hybrid", filters: Filters = NO_FILTERS
     ) -> Results:
-        reader = self._reader
-        scores = lexical_scores(reader, query_terms(reader, query)) / BM25_UNIT
-        if mode != "lexical" and (layout := reader.manifest.embeddings):
-            files = models.for_querying(f"{layout.model}@{layout.revision}")
-            cosines = reader.vectors @ embedder_for(files).embed(query)
-            scores = (scores / max(scores.max(), 1e-9) + cosines) / 2
-        else:
-            mode = "lexical"
-        best = [int(n) for n in np.argsort(-scores, kind="stable")[:limit] if scores[n] > 0]
-        hits = (Hit(**asdict(reader.card(n)), score=float(scores[n])) for n in best)
-        return Results(results=tuple(hits), mode=mode)
+        _check_options(limit, mode)
+        if problem := _problem(query):
+            raise UsageError(problem, "Say in a few words what the skill should do.")
+        ranking = self._ranker.rank(query, mode, filters)
+        hits = tuple(map(ranking.hit, ranking.best(limit)))
+        return Results(results=hits, mode=ranking.mode, notices=ranking.notices)
 
     def route(
         self, query: str, *, limit: int = 5, mode: Mode = "hybrid", filters: Filters = NO_FILTERS
     ) -> Routing:
-        found = self.search(query, limit=limit, mode=mode, filters=filters)
-        return Routing(
-            decision="ambiguous" if found.results else "none",
-            results=found.results,
-            reasons=(),
-            mode=found.mode,
-        )
+        """Any message that a user can send gets a decision, an empty or a huge one too."""
+        _check_options(limit, mode)
+        if explicit := route_explicit(self._ranker, query, limit, filters):
+            return explicit
+        if problem := _problem(query):
+            return Routing(decision="none", results=(), reasons=(problem,), mode=mode)
+        return route_by_evidence(self._ranker, query, limit, mode, filters)
+
+
+def _problem(query: str) -> str | None:
+    if len(query) > QUERY_CHARACTERS:
+        return f"the query has {len(query):,} characters, over the limit of {QUERY_CHARACTERS:,}"
+    return None if query.strip() else "the query is empty"
+
+
+def _check_options(limit: int, mode: str) -> None:
+    if limit < 1:
+        raise UsageError(f"the limit must be 1 or more, not {limit}")
+    if mode not in ("hybrid", "lexical", "embedding"):
+        raise UsageError(f"the mode must be hybrid, lexical or embedding, not {mode!r}")

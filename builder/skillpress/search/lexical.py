@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from skillpress.search.postings import IMPACT_SCALE, K1, WEIGHT_SCALE
 from skillpress.search.reader import IndexReader
-from skillpress.search.tokens import is_plain, words
+from skillpress.search.tokens import is_plain, pairs, words
 
 WRITTEN, GUESSED = 2, 1
 """How much a term counts: one that the query has, and one that it may have meant."""
@@ -26,7 +26,8 @@ def query_terms(reader: IndexReader, query: str) -> dict[str, int]:
         if not completions and len(word) >= _SHORTEST_TYPO and not reader.term(written[word]):
             guesses += [known for known in reader.words(word[0]) if _one_edit(word, known)][:1]
     guessed = filter(None, map(reader.analyzer.term, guesses))
-    return dict.fromkeys(guessed, GUESSED) | dict.fromkeys(written.values(), WRITTEN)
+    terms = [written[word] for word in found if word in written]
+    return dict.fromkeys(guessed, GUESSED) | dict.fromkeys([*terms, *pairs(terms)], WRITTEN)
 
 
 def lexical_scores(reader: IndexReader, terms: dict[str, int]) -> NDArray[np.int64]:

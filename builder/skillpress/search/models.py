@@ -1,4 +1,8 @@
-"""Which embedding models there are, and getting one's files."""
+"""Getting an embedding model's files.
+
+Only the default model is ever downloaded. A repository or a catalog can name another, but it is
+loaded only if the user has put it on this machine.
+"""
 
 import hashlib
 import os
@@ -6,104 +10,103 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.formats.index import Embeddings
+from skillpress.settings.search import DEFAULT_MODEL
 
 FOLDER_VARIABLE = "SKILLPRESS_MODEL"
-TOKENIZER = "tokenizer.json"
+_DEFAULT_DIGEST = "sha256:6ea94d8f890e7e0ec326cd8e75eacdcbed9611a0c3d7cbff4e5eac08969213a8"
+_TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
 class ModelUnavailableError(SkillpressError):
-    """Search goes on by words alone."""
-
-
-@dataclass(frozen=True)
-class Model:
-    name: str
-    revision: str
-    digest: str
-    """Of the weights and then the tokenizer."""
-    weights: str = _WEIGHTS[0]
-
-    @property
-    def identity(self) -> str:
-        return f"{self.name}@{self.revision}"
-
-
-MODELS = {
-    "english": Model(
-        "Xenova/all-MiniLM-L6-v2",
-        "751bff37182d3f1213fa05d7196b954e230abad9",
-        "6ea94d8f890e7e0ec326cd8e75eacdcbed9611a0c3d7cbff4e5eac08969213a8",
-    ),
-}
+    """Search goes on by words alone. The message is published, so it names no path."""
 
 
 @dataclass(frozen=True)
 class ModelFiles:
-    model: Model
+    name: str
+    revision: str
     weights: Path
     tokenizer: Path
+    digest: str
 
 
-def for_building(choice: str) -> ModelFiles:
-    """The folder that the user names, or else the pinned model that the settings choose."""
-    return _from_folder() or _from_hub(MODELS[choice])
+def for_building(model: str) -> ModelFiles:
+    """The folder that the user names, or else `model`, which is `name@revision`."""
+    return _from_named_folder() or _from_hub(model)
 
 
-def for_querying(identity: str) -> ModelFiles:
-    """The model that built an index. A catalog cannot make us load one that we do not know."""
-    named = _from_folder()
-    if named and named.model.identity == identity:
-        return named
-    for model in MODELS.values():
-        if model.identity == identity:
-            return _from_hub(model)
-    raise ModelUnavailableError(
-        f"the index was built with the model {identity}, which is not at hand",
-        f"Set {FOLDER_VARIABLE} to a folder that holds it.",
+def for_querying(embeddings: Embeddings) -> ModelFiles:
+    """The very files that built an index."""
+    files = _from_named_folder()
+    if files is None or files.digest != embeddings.digest:
+        files = _from_hub(f"{embeddings.model}@{embeddings.revision}")
+    if files.digest != embeddings.digest:
+        raise ModelUnavailableError(
+            f"this machine's copy of the model {embeddings.model} is not the one behind the index",
+            f"Set {FOLDER_VARIABLE} to a folder with its {embeddings.weights} and {_TOKENIZER}.",
+        )
+    return files
+
+
+def _from_named_folder() -> ModelFiles | None:
+    if not (named := os.environ.get(FOLDER_VARIABLE)):
+        return None
+    if files := _read(Path(named).expanduser()):
+        return files
+    raise UsageError(
+        f"{FOLDER_VARIABLE} names {named}, which holds no model",
+        f"It needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}.",
     )
 
 
-def _from_folder() -> ModelFiles | None:
-    if not (named := os.environ.get(FOLDER_VARIABLE)):
-        return None
-    folder = Path(named).expanduser()
-    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
-    if weights is None or not (folder / TOKENIZER).is_file():
-        raise UsageError(
-            f"{FOLDER_VARIABLE} names {named}, which holds no model",
-            f"It needs {TOKENIZER} and one of {', '.join(_WEIGHTS)}.",
-        )
-    digest = _digest(weights, folder / TOKENIZER)
-    pinned = (model for model in MODELS.values() if model.digest == digest)
-    return ModelFiles(next(pinned, Model("local", digest, digest)), weights, folder / TOKENIZER)
-
-
-def _from_hub(model: Model) -> ModelFiles:
-    weights, tokenizer = (_download(model, name) for name in (model.weights, TOKENIZER))
-    if _digest(weights, tokenizer) != model.digest:
-        raise ModelUnavailableError(
-            f"the files of the model {model.name} are not the pinned ones",
-            f"Run `hf cache rm model/{model.name}` to have them fetched again.",
-        )
-    return ModelFiles(model, weights, tokenizer)
-
-
-def _download(model: Model, name: str) -> Path:
+def _from_hub(model: str) -> ModelFiles:
     from huggingface_hub import hf_hub_download
 
+    name, _, revision = model.partition("@")
+    is_default = model == DEFAULT_MODEL
     try:
         # With a commit for a revision, a file that is in the cache costs no request.
-        return Path(hf_hub_download(model.name, name, revision=model.revision))
+        if is_default:
+            hf_hub_download(name, _WEIGHTS[0], revision=revision)
+        found = hf_hub_download(
+            name, _TOKENIZER, revision=revision, local_files_only=not is_default
+        )
     except Exception as error:  # The hub, its HTTP library and the disk each have their own.
+        raise _unavailable(model) from error
+    files = _read(Path(found).parent, model)
+    if files is None:
+        raise _unavailable(model)
+    if is_default and files.digest != _DEFAULT_DIGEST:
         raise ModelUnavailableError(
-            f"the model {model.name} could not be downloaded",
+            f"the cached files of the model {name} are damaged",
+            f"Run `hf cache rm model/{name}` to have them fetched again.",
+        )
+    return files
+
+
+def _unavailable(model: str) -> ModelUnavailableError:
+    if model == DEFAULT_MODEL:
+        return ModelUnavailableError(
+            f"the model {model} could not be downloaded",
             f"Connect to huggingface.co once, or set {FOLDER_VARIABLE} to a copy of it.",
-        ) from error
+        )
+    return ModelUnavailableError(
+        f"the model {model} is not on this machine",
+        f"Get its {_TOKENIZER} and ONNX file with `hf download`, or set {FOLDER_VARIABLE}.",
+    )
 
 
-def _digest(*paths: Path) -> str:
-    digest = hashlib.sha256()
-    for path in paths:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+def _read(folder: Path, model: str | None = None) -> ModelFiles | None:
+    tokenizer = folder / _TOKENIZER
+    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+    if weights is None or not tokenizer.is_file():
+        return None
+    with weights.open("rb") as stream:
+        hashed = hashlib.file_digest(stream, "sha256")
+    hashed.update(tokenizer.read_bytes())
+    digest = f"sha256:{hashed.hexdigest()}"
+    model = model or (DEFAULT_MODEL if digest == _DEFAULT_DIGEST else f"local@{hashed.hexdigest()}")
+    name, _, revision = model.partition("@")
+    return ModelFiles(name, revision, weights, tokenizer, digest)

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from rank_bm25 import BM25Plus
 
 from skillpress.formats.index import Postings
-from skillpress.search.tokens import ANALYZER, words
+from skillpress.search.tokens import ANALYZER, pairs, words
 
-K1 = 2.0
+K1 = 1.5
+PAIR_WEIGHT = 0.25
 WEIGHT_SCALE = 1000
 IMPACT_SCALE = 100
 _MAX_COUNT = 255
@@ -21,7 +22,9 @@ _MAX_COUNT = 255
 @dataclass(frozen=True)
 class Field:
     weight: float
-    b: float = 0.75
+    b: float
+    """How far the field's length counts against it, from 0 to 1."""
+    with_pairs: bool = False
 
 
 class _Statistics(BM25Plus):  # type: ignore[misc]
@@ -40,8 +43,11 @@ class _TermNumbers(dict[str, int]):
 
     def __missing__(self, word: str) -> int:
         term = ANALYZER.term(word)
-        self[word] = self.terms.setdefault(term, len(self.terms)) if term else -1
+        self[word] = self.of_term(term) if term else -1
         return self[word]
+
+    def of_term(self, term: str) -> int:
+        return self.terms.setdefault(term, len(self.terms))
 
 
 class PostingsBuilder:
@@ -60,32 +66,37 @@ class PostingsBuilder:
         for label in dict.fromkeys(labels):
             self._labels.setdefault(label, array("i")).append(len(self._skills))
         counters = [Counter(map(self._numbers.__getitem__, words(text))) for text in texts]
-        for counter in counters:
+        self._lengths.append([counter.total() - counter[-1] for counter in counters])
+        for field, text, counter in zip(self._fields, texts, counters, strict=True):
             del counter[-1]
+            if field.with_pairs:
+                counter.update(map(self._numbers.of_term, pairs(ANALYZER.terms(text))))
         terms = np.array(sorted(set().union(*counters)), np.int32)
         counts = np.zeros((len(terms), len(texts)), np.uint8)
         for column, counter in enumerate(counters):
             rows = terms.searchsorted(list(counter))
             counts[rows, column] = np.minimum(list(counter.values()), _MAX_COUNT)
         self._skills.append((terms, counts))
-        self._lengths.append([counter.total() for counter in counters])
 
     def finish(self) -> "PostingLists":
         frequencies = np.zeros(len(self._numbers.terms), np.int64)
         for terms, _ in self._skills:
             frequencies[terms] += 1
         starts = np.concatenate([[0], frequencies.cumsum()])
-        skills, impacts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint8)
-        filled = starts[:-1].copy()
+        gaps, impacts = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint8)
+        filled, latest = starts[:-1].copy(), np.zeros(len(frequencies), np.int32)
         for number, factors in enumerate(self._field_factors()):
             terms, counts = self._skills[number]
             frequency = (counts * factors).sum(axis=1)
             places = filled[terms]
-            skills[places] = number
+            gaps[places] = number - latest[terms]
+            latest[terms] = number
             impacts[places] = np.maximum(1, np.rint(IMPACT_SCALE * frequency / (K1 + frequency)))
             filled[terms] += 1
         weights = self._weights(frequencies.tolist())
-        return PostingLists(self._numbers.terms, weights, starts, skills, impacts, self._labels)
+        return PostingLists(
+            self._numbers.terms, weights, starts.tolist(), gaps, impacts, self._labels
+        )
 
     def _field_factors(self) -> Iterator[NDArray[np.float64]]:
         lengths = np.array(self._lengths, np.float64).reshape(-1, len(self._fields))
@@ -96,16 +107,19 @@ class PostingsBuilder:
 
     def _weights(self, frequencies: list[int]) -> list[int]:
         idf = _Statistics((len(self._skills), frequencies)).idf
-        damped = {n: round(WEIGHT_SCALE * idf[n] * (1 - self._damping / n)) for n in idf}
-        return [max(1, damped[frequency]) for frequency in frequencies]
+        damped = {n: WEIGHT_SCALE * idf[n] * (1 - self._damping / n) for n in idf}
+        return [
+            max(1, round(damped[frequency] * (PAIR_WEIGHT if " " in term else 1)))
+            for term, frequency in zip(self._numbers.terms, frequencies, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
 class PostingLists:
     numbers: dict[str, int]
     weights: list[int]
-    starts: NDArray[np.int64]
-    skills: NDArray[np.int32]
+    starts: list[int]
+    gaps: NDArray[np.int32]
     impacts: NDArray[np.uint8]
     labels: dict[str, "array[int]"]
 
@@ -115,11 +129,7 @@ class PostingLists:
 
     def postings(self, term: str) -> Postings:
         if term in self.labels:
-            return Postings(0, _gaps(np.array(self.labels[term])), [])
+            return Postings(0, np.diff(self.labels[term], prepend=0).tolist(), [])
         number = self.numbers[term]
         span = slice(self.starts[number], self.starts[number + 1])
-        return Postings(self.weights[number], _gaps(self.skills[span]), self.impacts[span].tolist())
-
-
-def _gaps(skills: NDArray[np.int32]) -> list[int]:
-    return [int(skills[0]), *(skills[1:] - skills[:-1]).tolist()]
+        return Postings(self.weights[number], self.gaps[span].tolist(), self.impacts[span].tolist())

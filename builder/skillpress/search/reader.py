@@ -48,6 +48,10 @@ class IndexReader:
             self._terms[term] = Term(postings.weight, skills, postings.weight * impacts)
         return self._terms[term]
 
+    def labelled(self, label: str) -> NDArray[np.int64]:
+        found = self.term(label)
+        return found.skills if found else np.zeros(0, np.int64)
+
     def words(self, letter: str) -> list[str]:
         return self._load(index.words_path(letter), index.WordShard).words
 
@@ -58,9 +62,13 @@ class IndexReader:
             _damaged(index.cards_path(shard), "it has too few cards")
         return cards[place]
 
+    def similarities(self, vector: Vectors) -> Vectors:
+        if self._vectors.shape[1] != len(vector):
+            _damaged(index.MANIFEST, "its vectors are not of its model's size")
+        return self._vectors @ vector
+
     @cached_property
-    def vectors(self) -> Vectors:
-        """Unit vectors, one row a skill."""
+    def _vectors(self) -> Vectors:
         layout, count = self.manifest.embeddings, self.manifest.skills
         assert layout is not None
         parts = []

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -14,6 +15,8 @@ him his how i if in into is isn it its just ll m may me might more most must my 
 once only or other our own please re s same she should so some such t than that the their them then
 there these they this those through to too until us ve very via was we were what when where whether
 which while who whom why will with won would you your
+一下 一个 什么 你好 可以 如何 帮我 怎么 我们 我想 请问 谢谢 这个
+くだ さい した して する たい ださ です ます
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 ALIASES = {
@@ -94,6 +97,11 @@ class Analyzer:
 
 
 ANALYZER = Analyzer()
+
+
+def pairs(terms: list[str]) -> list[str]:
+    """Each two neighbouring terms, as one term."""
+    return [f"{first} {second}" for first, second in pairwise(terms)]
 
 
 def label(kind: str, text: str) -> str:

@@ -1,0 +1,69 @@
+"""What a description claims, and what it disclaims ("Do not use for ...")."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+_USE = r"(?:use|used|trigger|triggered|invoke|invoked|activate|activated|apply|load|select|call)"
+_IT = r"(?: (?:it|this)(?: skill| tool)?)?"
+_CASE = r"(?:for|when|whenever|if|to|on|with|in|as|during)\b"
+_NOT = r"(?:(?:do|does|should|must|can|will) ?(?:not|n['’]t)|cannot|can['’]t|never|not(?= to be))"
+_DOES = r"(?:handle|cover|support|include|do|perform|work (?:on|with|for))s?"
+_OPENS = r"(?:^|(?<=[.;:!?,(—–-] )|(?<=[(—]))"
+_DISCLAIMER = re.compile(
+    "|".join(
+        [
+            rf"\b{_NOT}(?: to)?(?: be)? {_USE}{_IT}(?: {_CASE}|:)",
+            rf"{_OPENS}{_NOT} {_USE}{_IT}\b",
+            rf"\b(?:do|does|will) ?(?:not|n['’]t) {_DOES}\b",
+            rf"\b(?:not|isn['’]t|never)(?: (?:intended|meant|designed|suitable|appropriate))? for\b",
+            r"\b(?:not (?:intended|meant|designed|applicable) to|unsuitable for)\b",
+            rf"{_OPENS}(?:skip|avoid(?: using)?|refuse){_IT}(?: {_CASE}|:)",
+            rf"{_OPENS}(?:not when|excludes|out of scope|when not to use|anti-triggers?)\b",
+            r"不适用[于:：]?|不适合|不[要应可得]?用于|请勿用于|不触发|不要触发|不支持|不处理|不负责",
+        ]
+    ),
+    re.IGNORECASE,
+)
+# "For scans, use ocr-tool": the last word must look like a skill's name.
+_REFERRAL = re.compile(
+    r"(?:for|if|when) (?P<scope>.{3,200}?),? (?:see|use|prefer) (?:the )?[`/\[]*"
+    r"(?:[a-z0-9]+(?:-[a-z0-9]+)+|\S+(?: skill)? instead)",
+    re.IGNORECASE,
+)
+_JAPANESE = re.compile(r"(?P<scope>.{2,200}?)[にで]は(?:使用し|使わ|対応し)(?:ない|ません)")
+_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?]) |(?<=[。！？])")
+_LINE_THAT_OPENS = re.compile(r"\n\s*(?=(?i:use (?:when|for|this)\b|triggers?\b))")
+_POINTER = re.compile(
+    r"\((?:use|see|that)\b[^)]{0,200}\)|(?:[,;:—–]| --?) ?(?:use|see|prefer|try|that|those)\b[^,;]*"
+    r"|[（(](?:请|应|改)?使?用[^）)]{0,200}[）)]",
+    re.IGNORECASE,
+)
+_CLAIM_RESUMES = re.compile(r"[;,] (?:only )?(?:use|trigger)(?: it| this)?(?: only)? when\b", re.I)
+_BETWEEN_CASES = re.compile(r"[,;:()、，；：（）]| or | nor | - |或", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Scope:
+    claimed: str
+    disclaimed: tuple[str, ...]
+    """Each case that the description rules out."""
+
+
+@lru_cache(maxsize=4096)
+def scope_of(description: str) -> Scope:
+    claimed, disclaimed = [], []
+    text = " ".join(_LINE_THAT_OPENS.sub(". ", description).split())
+    for sentence in _SENTENCE_END.split(text):
+        if marker := _DISCLAIMER.search(sentence):
+            rest = sentence[marker.end() :]
+            resumes = _CLAIM_RESUMES.search(rest)
+            end = resumes.start() if resumes else len(rest)
+            claimed.append(sentence[: marker.start()] + rest[end:])
+            disclaimed.append(_DISCLAIMER.sub(",", _POINTER.sub(",", rest[:end])))
+        elif referral := _REFERRAL.match(sentence) or _JAPANESE.match(sentence):
+            disclaimed.append(referral["scope"])
+        else:
+            claimed.append(sentence)
+    cases = (case.strip(" .。") for text in disclaimed for case in _BETWEEN_CASES.split(text))
+    return Scope(" ".join(filter(None, claimed)).strip(), tuple(filter(None, cases)))
