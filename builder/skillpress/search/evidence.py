@@ -63,7 +63,7 @@ def is_candidate(signals: Signals, thresholds: Thresholds) -> bool:
         enough = signals.score >= signals.floor / 2 and signals.coverage >= _LEAST_COVERAGE
         return signals.terms_matched >= _LEAST_TERMS or (signals.terms_matched > 0 and enough)
     # The more skills there are, the nearer the nearest comes to any query by chance.
-    chance = thresholds.similarity - 0.15 + 0.03 * signals.floor / _FLOOR
+    chance = thresholds.similarity - 0.16 + 0.025 * signals.floor / _FLOOR
     allowance = 0.05 * min(signals.terms_matched, 3)
     enough = signals.similarity >= chance - allowance or not any(shortfalls(signals, thresholds))
     return signals.mass > 0 and enough
