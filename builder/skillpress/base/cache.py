@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import secrets
+import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -21,10 +22,14 @@ def cache_folder() -> Path:
 
 @cache
 def code_digest() -> str:
-    """Names this copy of the program, since two commits can share a version number."""
+    """Names this copy of the program and its parsers, as two commits can share a version."""
     package = Path(__file__).parent.parent
-    sources = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".toml"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    data = (".py", ".toml", ".txt", ".yaml", ".json")
+    sources = sorted(path for path in package.rglob("*") if path.suffix in data)
+    # Folder names hold the libraries' versions, and are far quicker to read than their metadata.
+    libraries = sorted(path.name for path in Path(platformdirs.__path__[0]).parent.glob("*-info"))
+    code = b"".join(path.read_bytes() for path in sources)
+    return hashlib.sha256(code + repr([sys.version_info[:2], libraries]).encode()).hexdigest()
 
 
 class Cache:

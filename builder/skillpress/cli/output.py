@@ -1,6 +1,9 @@
 """Results go to stdout and diagnostics to stderr."""
 
+import os
+import re
 import sys
+from collections.abc import Iterable
 
 import msgspec
 import typer
@@ -10,7 +13,7 @@ from skillpress.base.text import one_line
 
 def print_json(document: object) -> None:
     """One line of JSON. C1 controls and bidi marks are escaped, as a terminal would obey them."""
-    text = msgspec.json.encode(document).decode()
+    text = re.sub(r"##(?=(vso)?\[)", r"#\\u0023", msgspec.json.encode(document).decode())
     sys.stdout.write((text if text.isascii() else text.translate(_ESCAPES)) + "\n")
 
 
@@ -18,6 +21,17 @@ _ESCAPES = {
     code: f"\\u{code:04x}"
     for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
 }
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Colours are dropped unless stdout is a terminal."""
+    if text := "".join(f"{line}\n" for line in lines):
+        typer.echo(_inert(text), nl=False, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _inert(text: str) -> str:
+    """CI runners obey `##[` and `##vso[` anywhere in a line, and `::` at its start."""
+    return re.sub(r"(?m)^(\s*:):", r"\1 :", re.sub(r"##(vso)?\[", r"## \1[", text))
 
 
 def notice(message: str) -> None:
@@ -31,4 +45,4 @@ def complain(message: str, hint: str | None = None) -> None:
 
 
 def _diagnostic(label: str, colour: str, message: str) -> None:
-    typer.echo(f"{typer.style(label, colour, bold=True)}: {one_line(message)}", err=True)
+    typer.echo(f"{typer.style(label, colour, bold=True)}: {_inert(one_line(message))}", err=True)

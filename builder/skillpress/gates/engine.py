@@ -12,6 +12,7 @@ from skillpress.base.limits import LIMITS
 from skillpress.base.text import one_line, visible
 from skillpress.formats.findings import SEVERITY_ORDER, Excerpt, Finding
 from skillpress.formats.record import SkillRecord
+from skillpress.gates.adoption.patterns import pattern_rule
 from skillpress.gates.registry import definitions
 from skillpress.gates.rule import CatalogHit, CatalogRule, CatalogView, Hit, Rule, SkillRule
 from skillpress.gates.secrets import redact
@@ -33,6 +34,7 @@ RULE_CRASHED = Rule(
     fix="This is a bug in Skillpress. Please report it, with the skill if you can share it.",
     owasp=("AST08",),
     unread=True,
+    waivable=False,
 )
 
 RULES = (RULE_CRASHED,)
@@ -41,7 +43,7 @@ RULES = (RULE_CRASHED,)
 def check_skill(skill: Skill, policy: Policy) -> list[Finding]:
     """What the rules that read one skill find, before the policy's severities and waivers."""
     findings = []
-    for definition in definitions():
+    for definition in (*definitions(), *map(pattern_rule, policy.settings.gates.patterns)):
         if isinstance(definition, SkillRule):
             try:
                 findings += locate(definition.rule, definition.check(skill, policy), skill)

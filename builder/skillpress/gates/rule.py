@@ -128,11 +128,11 @@ class Rule:
         return SkillRule(self, check)
 
     def on_catalog(self, check: CatalogCheck) -> "CatalogRule":
-        """For a check that reads every record, once, before tiers and verdicts are settled."""
+        """For a check that reads every record, once, before any is withheld."""
         return CatalogRule(self, check, "records")
 
     def on_verdicts(self, check: CatalogCheck) -> "CatalogRule":
-        """For a check that reads `status` or `tier`. It runs again until neither changes."""
+        """For a check that reads `status`. It runs again until no skill falls."""
         return CatalogRule(self, check, "verdicts")
 
 

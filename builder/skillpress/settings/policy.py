@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import msgspec
+from msgspec.structs import replace
 
 from skillpress.base.digests import digest_of
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import LIMITS, describe_size
 from skillpress.settings.catalog import CatalogSettings
-from skillpress.settings.gates import GateSettings
+from skillpress.settings.gates import GateSettings, Profile
 from skillpress.settings.quality import QualitySettings
 from skillpress.settings.release import ReleaseSettings
 from skillpress.settings.search import SearchSettings
@@ -50,6 +51,10 @@ class Policy:
 
     settings: Settings = field(default_factory=Settings)
     files: Mapping[str, bytes] = field(default_factory=dict)
+
+    def with_profile(self, profile: Profile | None) -> "Policy":
+        gates = replace(self.settings.gates, profile=profile or self.settings.gates.profile)
+        return Policy(replace(self.settings, gates=gates), self.files)
 
     @cached_property
     def digest(self) -> str:

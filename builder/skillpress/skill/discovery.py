@@ -178,3 +178,29 @@ def _fold_copies(tree: Tree, candidates: list[Location]) -> list[Location]:
                 original.mirrors += [location.path, *location.mirrors]
         kept += seen.values()
     return kept
+
+
+def in_scope(locations: list[Location], scope: str) -> list[Location]:
+    """The skills below the path that a user named, or else the one that it lies in."""
+    below = [it for it in locations if any(is_within(p, scope) for p in (it.path, *it.mirrors))]
+    around = [
+        it
+        for it in locations
+        if any(is_within(scope, p) for p in (it.path, *it.mirrors)) and it.claims(scope)
+    ]
+    return below or around[-1:]
+
+
+def owners_of_borrowed_files(locations: list[Location]) -> dict[str, list[str]]:
+    """For each skill that ships files of other skills, the paths of those."""
+    owner_of = {path: it for it in locations for path in (*it.mirrors, it.path)}
+    borrowed = {}
+    for location in locations:
+        owners = set()
+        for real in location.files.values():
+            owner = next((owner_of[it] for it in ancestors(real) if it in owner_of), location)
+            if owner is not location and owner.claims(real):
+                owners.add(owner.path)
+        if owners:
+            borrowed[location.path] = sorted(owners)
+    return borrowed

@@ -1,0 +1,26 @@
+"""Having a language model read a skill."""
+
+from itertools import islice
+
+from skillpress.formats.findings import Finding
+from skillpress.gates.adoption import deep_scan
+from skillpress.gates.engine import locate
+from skillpress.gates.rule import Hit
+from skillpress.model.adapter import LanguageModel, ModelError, ask_for
+from skillpress.skill.package import Skill
+
+
+def review(model: LanguageModel, skill: Skill) -> list[Finding]:
+    parts = list(islice(deep_scan.material(skill), deep_scan.MAX_PARTS + 1))
+    hits: list[Hit] = []
+    failure = None
+    try:
+        if len(parts) > deep_scan.MAX_PARTS:
+            raise ModelError(f"its text would take more than {deep_scan.MAX_PARTS} requests")
+        for part in parts:
+            reply = ask_for(model, deep_scan.Review, deep_scan.INSTRUCTIONS, part)
+            hits += deep_scan.hits(skill, reply)
+    except ModelError as error:
+        failure = Hit(f"the deep scan gave no verdict: {error.message}")
+    failed = locate(deep_scan.DEEP_SCAN_FAILED, [failure] if failure else [], skill)
+    return locate(deep_scan.DEEP_SCAN, hits, skill) + failed

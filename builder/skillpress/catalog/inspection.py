@@ -1,0 +1,94 @@
+"""The work on each skill alone, taken from the cache or spread over the cores."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+import msgspec
+
+from skillpress.base.cache import Cache, code_digest
+from skillpress.base.limits import KIB, MIB
+from skillpress.base.parallel import spread, usable_cores
+from skillpress.base.progress import track
+from skillpress.catalog.records import examine
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.trust import Signature
+from skillpress.gates.engine import RULE_CRASHED
+from skillpress.settings.policy import Policy
+from skillpress.skill.location import Location
+from skillpress.skill.package import SIGNATURE_FILE, Skill
+from skillpress.source.tree import Tree
+from skillpress.trust.verify import verify_skill
+
+_BATCH_BYTES = 256 * KIB
+# A worker takes about as long to start as this much text takes to check.
+_BYTES_PER_WORKER = 2 * MIB
+
+
+@dataclass(frozen=True)
+class _Job:
+    skill: Skill
+    needs_record: bool
+
+
+def inspect(
+    tree: Tree, locations: Sequence[Location], policy: Policy, times: Sequence[datetime]
+) -> list[SkillRecord]:
+    """Each skill's record with its signature, before the policy's waivers and other skills."""
+    cache = Cache("gates")
+    keys = [_cache_key(tree, location, policy) for location in locations]
+    records = {
+        number: msgspec.msgpack.decode(stored, type=SkillRecord)
+        for number, key in enumerate(keys)
+        if (stored := cache.get(*key))
+    }
+    # A signature's standing depends on the time, so it is never taken from the cache.
+    due = [n for n, it in enumerate(locations) if n not in records or SIGNATURE_FILE in it.files]
+    size = sum(tree.entries[real].size or 0 for n in due for real in locations[n].files.values())
+    jobs = (_Job(locations[number].load(tree), number not in records) for number in due)
+    workers = min(usable_cores(), size // _BYTES_PER_WORKER, len(due))
+    batches = spread(partial(_work, policy, times), _batches(jobs), workers)
+    results = track((result for batch in batches for result in batch), "Checking", len(due))
+    for (record, signature), number in zip(results, due, strict=True):
+        if record is not None:
+            records[number] = record
+            # A crash may come from this machine, such as a lack of memory.
+            if all(finding.rule != RULE_CRASHED.id for finding in record.findings):
+                cache.put(msgspec.msgpack.encode(record), *keys[number])
+        records[number].signature = signature
+    return [records[number] for number in range(len(locations))]
+
+
+def _cache_key(tree: Tree, location: Location, policy: Policy) -> tuple[str, ...]:
+    files = [
+        (name, real, tree.entries[real].mode, tree.content_key(real))
+        for name, real in location.files.items()
+    ]
+    place = (location.path, location.entry_name, location.plugin, location.root_name, location.gaps)
+    return code_digest(), policy.digest, ascii(place), ascii(files)
+
+
+def _batches(jobs: Iterator[_Job]) -> Iterator[list[_Job]]:
+    batch: list[_Job] = []
+    size = 0
+    for job in jobs:
+        batch.append(job)
+        size += sum(len(file.data) for file in job.skill.files.values()) + KIB
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _work(
+    policy: Policy, times: Sequence[datetime], batch: list[_Job]
+) -> list[tuple[SkillRecord | None, Signature]]:
+    return [
+        (
+            examine(job.skill, policy) if job.needs_record else None,
+            verify_skill(job.skill, policy, times),
+        )
+        for job in batch
+    ]

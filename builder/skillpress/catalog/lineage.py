@@ -1,0 +1,128 @@
+"""Where a skill came from: the commits that changed it, across moves of its folder."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillpress.formats.trust import Commit, Provenance
+from skillpress.skill.file import File
+from skillpress.skill.location import Location
+from skillpress.skill.package import Skill
+from skillpress.skill.plugins import Plugins
+from skillpress.source.history import History, Step
+from skillpress.source.source import Source
+from skillpress.source.tree import Tree, ancestors, is_within, join
+
+_LEAST_SHARED_LINES = 0.5
+
+
+@dataclass(frozen=True)
+class Revision:
+    commit: Commit
+    path: str
+    """The skill's folder at that commit."""
+    position: int
+    """How many first-parent commits have come since."""
+
+
+class Lineage:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._lines: dict[str, frozenset[bytes]] = {}
+        self._removed: dict[str, dict[str, str]] = {}
+
+    def provenance(self, location: Location) -> Provenance:
+        revisions = self.revisions(location) if self._is_committed(location) else []
+        paths = dict.fromkeys(revision.path for revision in revisions)
+        return Provenance(
+            tree=self._source.tree.folder_ids.get(location.path),
+            landed=revisions[0].commit if revisions else None,
+            former_paths=tuple(p for p in paths if p != location.path and p.isprintable()),
+        )
+
+    def revisions(self, location: Location) -> list[Revision]:
+        """Newest first, back to the commit that added it or as far as the clone goes."""
+        history = self._source.history
+        return list(self._walk(history, location)) if history else []
+
+    def _walk(self, history: History, location: Location) -> Iterator[Revision]:
+        path: str | None = location.path
+        linked = [real for real in location.files.values() if not is_within(real, location.path)]
+        newer = -1
+        while path is not None:
+            folder, path = path, None
+            for position in history.touching([folder, *linked]):
+                step = history.steps[position]
+                if position <= newer or (folder == "." and not self._concerns(location, step)):
+                    continue
+                yield Revision(step.commit, folder, position)
+                change = step.changes.get(join(folder, location.entry_name))
+                if change and change.before is None and change.after:
+                    path, newer = self._moved_from(step, folder, change.after), position
+                    break
+
+    @staticmethod
+    def _concerns(location: Location, step: Step) -> bool:
+        return any(map(location.claims, step.changes))
+
+    def _moved_from(self, step: Step, folder: str, blob: str) -> str | None:
+        if step.commit.id not in self._removed:
+            self._removed[step.commit.id] = {
+                next(ancestors(path)): change.before
+                for path, change in step.changes.items()
+                if change.before and not change.after and posixpath.basename(path) == "SKILL.md"
+            }
+        removed = self._removed[step.commit.id]
+        name = posixpath.basename(folder)
+        alike = [old for old in removed if removed[old] == blob or posixpath.basename(old) == name]
+        scores = {old: self._likeness(removed[old], blob) for old in alike or removed}
+        best = max(scores, key=lambda old: (scores[old], -len(old)), default=None)
+        return best if best and (alike or scores[best] >= _LEAST_SHARED_LINES) else None
+
+    def _likeness(self, one: str, other: str) -> float:
+        for blob in (one, other):
+            if blob not in self._lines:
+                self._lines[blob] = frozenset(self._read(blob).splitlines()) - {b"", b"---"}
+        first, second = self._lines[one], self._lines[other]
+        return len(first & second) / max(len(first), len(second), 1)
+
+    def _read(self, name: str) -> bytes:
+        return (self._source.repository and self._source.repository.read(name)) or b""
+
+    def named_since(self, location: Location, skill_id: str) -> int | None:
+        """Larger for a skill that took its id later. 0 is before the oldest commit that we have."""
+        history = self._source.history
+        if history is None:
+            return None
+        if self._id_at(self._source.commit, location.path, location) != skill_id:
+            return len(history.steps) + 1
+        since = len(history.steps) + 1
+        revisions = self.revisions(location)
+        for revision in revisions:
+            if self._id_at(revision.commit.id, revision.path, location) != skill_id:
+                return since
+            since = len(history.steps) - revision.position
+        if history.complete:
+            return since
+        before = (f"{revisions[-1].commit.id}^", revisions[-1].path) if revisions else None
+        return 0 if before is None or self._id_at(*before, location) == skill_id else since
+
+    def _id_at(self, commit: str | None, folder: str, location: Location) -> str | None:
+        name = location.entry_name
+        data = self._read(f"{commit}:{join(folder, name)}")
+        plugin = Plugins(lambda path: self._read(f"{commit}:{path}") or None).around(folder)
+        return Skill(folder, {name: File(name, data)}, name, plugin).id if data else None
+
+    @cached_property
+    def _head(self) -> Tree | None:
+        return self._source.at(self._source.commit).tree if self._source.commit else None
+
+    def _is_committed(self, location: Location) -> bool:
+        if self._source.kind != "working-tree":
+            return True
+        tree, head = self._source.tree, self._head
+        if head is None:
+            return False
+        paths = {*location.files.values(), *filter(location.claims, head.below(location.path))}
+        return all(tree.entries.get(path) == head.entries.get(path) for path in paths)

@@ -1,0 +1,195 @@
+"""One pass over a source: find the skills, check them, and settle what may be published."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from skillpress.base import cache
+from skillpress.base.errors import UsageError
+from skillpress.base.globs import matches
+from skillpress.base.progress import track
+from skillpress.base.text import counted
+from skillpress.catalog.categories import categorise
+from skillpress.catalog.inspection import inspect
+from skillpress.catalog.lineage import Lineage
+from skillpress.catalog.records import mask_secrets, outline
+from skillpress.catalog.verdicts import settle
+from skillpress.formats.findings import Finding
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.root import Skipped
+from skillpress.gates.adoption.judge import Judge
+from skillpress.gates.engine import printable_path
+from skillpress.gates.rule import CatalogView, Rule
+from skillpress.settings.policy import Policy
+from skillpress.skill.discovery import discover, in_scope, owners_of_borrowed_files
+from skillpress.skill.location import Location
+from skillpress.skill.package import Skill
+from skillpress.source.source import Source
+from skillpress.source.tree import is_within
+from skillpress.trust.git_evidence import verify_objects
+
+SHALLOW_NOTICE = (
+    "History unknown for older skills, because this clone is shallow or partial. "
+    "Run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout."
+)
+
+
+@dataclass
+class Survey:
+    source: Source
+    policy: Policy
+    as_of: datetime
+    records: list[SkillRecord]
+    """The skills in the source's scope, by path, whatever their status."""
+    locations: dict[str, Location]
+    """By the record's path."""
+    skipped: list[Skipped]
+    rules: Mapping[str, Rule]
+    lineage: Lineage
+    notices: list[str] = field(default_factory=list)
+
+    def load(self, record: SkillRecord, only: Sequence[str] | None = None) -> Skill:
+        """The skill with its files' bytes, or just the named ones. Records hold none."""
+        return self.locations[record.path].load(self.source.tree, only)
+
+    @property
+    def history_complete(self) -> bool:
+        return self.source.history is not None and self.source.history.complete
+
+    def require_skills(self) -> "Survey":
+        if self.records:
+            return self
+        source = self.source
+        place = source.root / source.scope
+        at = f" at {source.commit[:10]}" if source.kind == "commit" and source.commit else ""
+        hint = "A skill is a folder with a SKILL.md; `skillpress new NAME` starts one."
+        if self.skipped:
+            first = self.skipped[0]
+            hint = f"{counted(len(self.skipped), 'path')} skipped; {first.path}: {first.reason}."
+        elif source.kind == "commit":
+            hint += " Only committed files count here."
+        raise UsageError(f"there are no skills in {place}{at}", hint)
+
+
+def survey(
+    source: Source,
+    policy: Policy,
+    *,
+    as_of: datetime | None = None,
+    also_now: bool = False,
+    base: Mapping[str, SkillRecord] | None = None,
+    review: Callable[[Skill], list[Finding]] | None = None,
+) -> Survey:
+    """Expiry is judged at `as_of`, by default the commit's time, and with `also_now` today too.
+
+    `base` has the skills that a change started from, by id. `review` can add findings.
+    """
+    now = datetime.now(UTC).replace(microsecond=0)
+    if as_of is None and source.kind == "commit" and source.repository and source.commit:
+        as_of = source.repository.commit_time(source.commit)
+    as_of = as_of or now
+    times = sorted({as_of, now} if also_now else {as_of})
+    judge = Judge(policy, times[-1].date())
+    found = discover(source, policy)
+    borrowed = owners_of_borrowed_files(found.locations)
+    wanted = in_scope(found.locations, source.scope)
+    records = _inspect(source, found.locations, wanted, borrowed, policy, times)
+    locations = {printable_path(location.path): location for location in found.locations}
+    lineage = Lineage(source)
+    result = Survey(
+        source=source,
+        policy=policy,
+        as_of=as_of,
+        records=[records[location.path] for location in wanted],
+        locations=locations,
+        skipped=_skipped_in_scope(found.skipped, source.scope),
+        rules=judge.rules,
+        lineage=lineage,
+    )
+    if review:
+        for record in track(result.records, "Reviewing", len(wanted)):
+            record.findings += review(result.load(record))
+    _add_provenance(result)
+    result.notices += categorise(result.records, source.tree)
+    _switch_off(list(records.values()), result)
+    view = CatalogView(
+        records=list(records.values()),
+        policy=policy,
+        as_of=times[-1],
+        base=base,
+        named_since=lambda record: lineage.named_since(locations[record.path], record.id),
+        borrows={records[p].path: [records[o] for o in owners] for p, owners in borrowed.items()},
+    )
+    settle(view, judge)
+    for record in result.records:
+        if record.status == "withheld":
+            mask_secrets(record)
+    for waiver in judge.unused if source.scope == "." else ():
+        target = waiver.skill or waiver.path
+        result.notices.append(f"The waiver of {waiver.rule} for {target} matches no finding.")
+    cache.prune()
+    return result
+
+
+def _inspect(
+    source: Source,
+    locations: list[Location],
+    wanted: list[Location],
+    borrowed: Mapping[str, Sequence[str]],
+    policy: Policy,
+    times: Sequence[datetime],
+) -> dict[str, SkillRecord]:
+    """Skills outside the scope are only outlined, unless a verdict inside it may rest on them."""
+
+    def checked(some: list[Location]) -> dict[str, SkillRecord]:
+        results = inspect(source.tree, some, policy, times)
+        return {location.path: record for location, record in zip(some, results, strict=True)}
+
+    records = checked(wanted)
+    rest = [location for location in locations if location.path not in records]
+    if any(
+        record.composition.requires or not records.keys() >= set(borrowed.get(path, ()))
+        for path, record in records.items()
+    ):
+        records |= checked(rest)
+    else:
+        records |= {it.path: outline(it.load(source.tree, [it.entry_name])) for it in rest}
+    return {location.path: records[location.path] for location in locations}
+
+
+def _skipped_in_scope(skipped: list[Skipped], scope: str) -> list[Skipped]:
+    return [
+        Skipped(printable_path(skip.path), printable_path(skip.reason))
+        for skip in skipped
+        if is_within(skip.path, scope)
+    ]
+
+
+def _add_provenance(result: Survey) -> None:
+    for record in result.records:
+        location = result.locations[record.path]
+        record.provenance = result.lineage.provenance(location)
+        record.mirrors = tuple(map(printable_path, location.mirrors))
+    repository = result.source.repository
+    if repository is None or result.source.history is None:
+        return
+    if not result.history_complete:
+        result.notices.append(SHALLOW_NOTICE)
+    commits = {it.provenance.landed.id for it in result.records if it.provenance.landed}
+    raw = {commit: repository.read(commit) or b"" for commit in sorted(commits)}
+    signatures = verify_objects(raw, result.policy)
+    for record in result.records:
+        if landed := record.provenance.landed:
+            record.provenance = replace(record.provenance, commit_signature=signatures[landed.id])
+
+
+def _switch_off(records: list[SkillRecord], result: Survey) -> None:
+    for entry in result.policy.settings.catalog.disabled:
+        by_path = [entry] if "/" in entry or "*" in entry else []
+        hit = [it for it in records if it.id == entry or matches(by_path, it.path)]
+        for record in hit:
+            record.lifecycle = "disabled"
+        if not hit:
+            result.notices.append(f"catalog.disabled names {entry}, which is no skill's id or path.")

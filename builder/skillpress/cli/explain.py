@@ -1,0 +1,31 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.gates.adoption.judge import rules_under, unknown_rule
+from skillpress.gates.registry import all_rules
+from skillpress.report.rule_pages import rule_index, rule_page
+from skillpress.settings.policy import SETTINGS_FILE
+from skillpress.source.source import open_source
+
+
+def command(
+    rule: Annotated[str | None, typer.Argument(help="A rule's id. Without one, list all.")] = None,
+) -> None:
+    """Say what a rule reports, why, and how to fix it."""
+    rules = all_rules()
+    if rule not in rules and Path(SETTINGS_FILE).is_file():
+        with open_source(Path()) as source:
+            rules = rules_under(source.policy())
+    if rule is not None and rule not in rules:
+        raise unknown_rule(rule, rules)
+    page = rule_page(rules[rule]) if rule else rule_index(rules.values(), linked=False)
+    if not sys.stdout.isatty():
+        sys.stdout.write(page)
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    Console().print(Markdown(page, hyperlinks=False))

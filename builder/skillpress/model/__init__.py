@@ -1,0 +1,1 @@
+"""Asking a language model that the user names. Nothing here is ever set by a repository."""

@@ -1,0 +1,103 @@
+"""Findings for a terminal: errors in full, and repeats of milder ones folded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from unicodedata import east_asian_width
+
+from typer import style
+
+from skillpress.base.text import counted, one_line
+from skillpress.formats.findings import SEVERITY_ORDER, Finding, Severity
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.root import Skipped
+
+_COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
+_SHOWN: dict[Severity, int] = {"error": 10, "warning": 3, "note": 1}
+_FEW = 12
+"""With no more findings than this, nothing is folded."""
+
+
+def findings_report(records: Sequence[SkillRecord], everything: bool = False) -> Iterator[str]:
+    """The gravest come last, where a terminal leaves them in view."""
+    groups: dict[tuple[Severity, str, str], list[Finding]] = defaultdict(list)
+    # A nested skill's file is reported for its parent too.
+    distinct = {
+        (it.rule, it.path, it.line, it.column, it.message, it.waived, it.baselined): it
+        for record in records
+        for it in record.findings
+    }
+    for finding in distinct.values():
+        excuse = "waived" if finding.waived else "in the baseline" if finding.baselined else ""
+        groups[finding.severity, excuse, finding.rule].append(finding)
+    everything = everything or len(distinct) <= _FEW
+    for key in sorted(groups, key=lambda key: (-SEVERITY_ORDER[key[0]], not key[1], key[2])):
+        yield from _group(*key, groups[key], everything)
+        yield ""
+
+
+def _group(
+    severity: Severity, excuse: str, rule: str, findings: list[Finding], everything: bool
+) -> Iterator[str]:
+    label = style(f"{severity}[{rule}]", _COLOURS[severity], bold=True)
+    details = [excuse, counted(len(findings), "finding") if len(findings) > 1 else ""]
+    yield f"{label} {style(', '.join(filter(None, details)), dim=True)}".rstrip()
+    shown = findings if everything else findings[: _SHOWN["warning" if excuse else severity]]
+    for number, finding in enumerate(shown):
+        yield from _finding(finding)
+        if number + 1 == len(shown) or shown[number + 1].fix != finding.fix:
+            yield f"    {style('fix:', 'green')} {one_line(finding.fix)}"
+    if len(findings) > len(shown):
+        yield style(f"  … and {len(findings) - len(shown):,} more", dim=True)
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    # `./` keeps a file's name from starting a line, where a CI runner would look for commands.
+    path = one_line(finding.path)
+    place = f"{path if path[:1].isalnum() or path[:1] == '.' else './' + path}:{finding.line}"
+    yield f"  {style(f'{place}:{finding.column}', bold=True)}  {one_line(finding.message)}"
+    if excerpt := finding.excerpt:
+        colour = _COLOURS[finding.severity]
+        gutter = f"    {finding.line} {style('│', dim=True)} "
+        yield f"{gutter}{excerpt.before}{style(excerpt.marked, colour)}{excerpt.after}"
+        marks = " " * _width(excerpt.before) + style("^" * max(_width(excerpt.marked), 1), colour)
+        yield f"    {' ' * len(str(finding.line))} {style('│', dim=True)} {marks}"
+    if finding.waived:
+        yield f"    waived: {one_line(finding.waived)}"
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(east_asian_width(char) in "WF" for char in text)
+
+
+def skipped_report(skipped: Sequence[Skipped], everything: bool = False) -> Iterator[str]:
+    shown = skipped if everything or len(skipped) <= _FEW else skipped[:3]
+    for skip in shown:
+        yield style(f"skipped {one_line(skip.path)}: {one_line(skip.reason)}", dim=True)
+    if len(skipped) > len(shown):
+        yield style(f"  … and {len(skipped) - len(shown):,} more", dim=True)
+    if skipped:
+        yield ""
+
+
+def withheld_report(records: Sequence[SkillRecord]) -> Iterator[str]:
+    for record in records:
+        if record.status == "withheld":
+            rules = ", ".join(sorted({it.rule for it in record.findings if it.withholds}))
+            yield f"{style('withheld', 'red', bold=True)} {one_line(record.path)}: {rules}"
+
+
+def summary(records: Sequence[SkillRecord]) -> str:
+    withheld = sum(record.status == "withheld" for record in records)
+    resting = Counter(it.lifecycle for it in records if it.status == "published" and not it.usable)
+    states = [f"{len(records) - withheld - resting.total():,} published"]
+    states += [f"{count:,} {state}" for state, count in sorted(resting.items())]
+    states += [style(f"{withheld:,} withheld", "red", bold=True)] if withheld else []
+    findings = [finding for record in records for finding in record.findings]
+    live = Counter(it.severity for it in findings if not (it.waived or it.baselined))
+    tallies = [counted(live[severity], severity) for severity in SEVERITY_ORDER if live[severity]]
+    if waived := sum(finding.waived is not None for finding in findings):
+        tallies.append(f"{waived:,} waived")
+    if known := sum(finding.baselined and not finding.waived for finding in findings):
+        tallies.append(f"{known:,} in the baseline")
+    skills = counted(len(records), "skill")
+    return f"{skills}: {', '.join(states)}. {', '.join(tallies) or 'No findings'}."
