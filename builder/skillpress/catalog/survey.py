@@ -192,4 +192,6 @@ def _switch_off(records: list[SkillRecord], result: Survey) -> None:
         for record in hit:
             record.lifecycle = "disabled"
         if not hit:
-            result.notices.append(f"catalog.disabled names {entry}, which is no skill's id or path.")
+            result.notices.append(
+                f"catalog.disabled names {entry}, which is no skill's id or path."
+            )

@@ -63,7 +63,9 @@ def _print(result: Survey, output: Format, everything: bool) -> None:
     for message in result.notices:
         notice(message)
     if output == "json":
-        print_json(CheckReport(skills=result.records, skipped=result.skipped, notices=result.notices))
+        print_json(
+            CheckReport(skills=result.records, skipped=result.skipped, notices=result.notices)
+        )
         return
     print_lines(text.skipped_report(result.skipped, everything))
     print_lines(text.findings_report(result.records, everything))

@@ -36,6 +36,8 @@ class Inputs(Struct, frozen=True, kw_only=True):
 
     commit: str | None
     """None in a preview of the working tree."""
+    scope: str = "."
+    """The folder of the repository that was built."""
     policy: str
     tool: str
     model: str | None = None
@@ -60,6 +62,8 @@ class Root(Struct, kw_only=True):
     url: str | None = None
     commit: str | None
     inputs: Inputs
+    lean: bool = False
+    """If so, a skill's files are in its archive only."""
     release: Release | None = None
     revoked: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()

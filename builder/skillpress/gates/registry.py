@@ -15,6 +15,7 @@ _MODULES = (
     "skillpress.gates.composition",
     "skillpress.gates.routing",
     "skillpress.gates.quality",
+    "skillpress.gates.releases",
     "skillpress.gates.adoption.deep_scan",
 )
 

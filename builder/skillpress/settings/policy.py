@@ -56,6 +56,15 @@ class Policy:
         gates = replace(self.settings.gates, profile=profile or self.settings.gates.profile)
         return Policy(replace(self.settings, gates=gates), self.files)
 
+    def with_addresses(self, url: str | None = None, repository: str | None = None) -> "Policy":
+        """The policy as if it gave these addresses, where they are not None."""
+        given = {key: it for key, it in (("url", url), ("repository", repository)) if it}
+        try:
+            catalog = CatalogSettings(**msgspec.structs.asdict(self.settings.catalog) | given)
+        except ValueError as error:
+            raise UsageError(str(error)) from error
+        return Policy(replace(self.settings, catalog=catalog), self.files)
+
     @cached_property
     def digest(self) -> str:
         files = {path: digest_of(data) for path, data in self.files.items()}

@@ -204,3 +204,19 @@ def owners_of_borrowed_files(locations: list[Location]) -> dict[str, list[str]]:
         if owners:
             borrowed[location.path] = sorted(owners)
     return borrowed
+
+
+def locate_alone(tree: Tree, folder: str, plugin: str | None, policy: Policy) -> list[Location]:
+    """The skill in `folder`, then those nested in it; nothing if there is none."""
+    names = {path: name for path, name in _entry_names(tree).items() if is_within(path, folder)}
+    if folder not in names:
+        return []
+    locations = [Location(folder, names[folder], plugin)]
+    if folder == ".":
+        locations[0].claims = _root_claims(tree, names, policy)
+    else:
+        nested = (path for path in names if path != folder and not _why_unlisted(path, folder, policy))
+        locations += [Location(path, names[path], plugin) for path in nested]
+    for location in locations:
+        location.collect(tree)
+    return locations

@@ -10,14 +10,16 @@ _PATH_BYTES = 256 * LIMITS.repository_paths
 
 
 class GitTree(Tree):
-    def __init__(self, repository: Repository, tree_ish: str) -> None:
+    def __init__(self, repository: Repository, tree_ish: str, only: str = ".") -> None:
+        """With `only`, the tree holds just that folder, under its full path."""
         self.repository = repository
         try:
-            entries, folders = _list(repository, tree_ish)
+            entries, folders = _list(repository, tree_ish, only)
         except GitError as error:
             hint = "If this is a partial clone, run `git fetch --refetch --no-filter`."
             raise UsageError("the repository lacks objects that this commit needs", hint) from error
-        folders["."] = repository.git.text("rev-parse", f"{tree_ish}^{{tree}}")
+        if only == ".":
+            folders["."] = repository.git.text("rev-parse", f"{tree_ish}^{{tree}}")
         super().__init__(entries, folders)
 
     def read(self, path: str) -> bytes:
@@ -30,11 +32,12 @@ class GitTree(Tree):
         return self.entries[path].id
 
 
-def _list(repository: Repository, tree_ish: str) -> tuple[dict[str, Entry], dict[str, str]]:
+def _list(repository: Repository, tree_ish: str, only: str) -> tuple[dict[str, Entry], dict[str, str]]:
     entries: dict[str, Entry] = {}
     folders: dict[str, str] = {}
     listed_bytes = 0
-    rows = repository.git.records("ls-tree", "-r", "-t", "-l", "-z", "--full-tree", tree_ish)
+    options = ("-r", "-t", "-l", "-z", "--full-tree")
+    rows = repository.git.records("ls-tree", *options, tree_ish, "--", only)
     for count, row in enumerate(rows):
         listed_bytes += len(row)
         if count >= LIMITS.repository_paths or listed_bytes > _PATH_BYTES:

@@ -91,4 +91,6 @@ class Judge:
 def _covers(waiver: Waiver, record: SkillRecord, finding: Finding) -> bool:
     if waiver.skill is not None and waiver.skill != record.id:
         return False
-    return waiver.path is None or any(matches([waiver.path], p) for p in (finding.path, record.path))
+    return waiver.path is None or any(
+        matches([waiver.path], p) for p in (finding.path, record.path)
+    )

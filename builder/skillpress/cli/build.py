@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.base.errors import UsageError
+from skillpress.base.text import counted, one_line
+from skillpress.cli.output import notice, print_lines
+from skillpress.cli.source_options import AsOfOption, PolicyOption, parse_time
+from skillpress.settings.catalog import browsable
+from skillpress.settings.policy import Policy
+from skillpress.source.source import Source, open_source
+from skillpress.source.tree import is_within
+from skillpress.source.working_tree import uncommitted_paths
+
+
+def command(
+    repo: Annotated[Path, typer.Argument(help="A git repository, which may be bare.")] = Path(),
+    ref: Annotated[str, typer.Option(help="The commit to build.")] = "HEAD",
+    policy_file: PolicyOption = None,
+    out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("_catalog"),
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on errors.")] = False,
+    as_of: AsOfOption = None,
+    url: Annotated[str | None, typer.Option(help="Where the catalog will be served.")] = None,
+    repository: Annotated[str | None, typer.Option(help="Where its source is browsed.")] = None,
+) -> None:
+    """Build a commit's catalog: JSON, archives, search indexes and a site."""
+    from skillpress.catalog.survey import survey
+    from skillpress.publish.build import write_catalog
+    from skillpress.publish.output import replacing, require_replaceable
+    from skillpress.report import text
+
+    require_replaceable(out.resolve())
+    with open_source(repo, ref) as source:
+        policy = source.policy(policy_file).with_addresses(url=url, repository=repository)
+        _say_what_is_left_out(source, policy)
+        result = survey(source, policy, as_of=parse_time(as_of)).require_skills()
+        with replacing(out) as output:
+            built = write_catalog(result, output)
+    for message in (*result.notices, *built.notices):
+        notice(message)
+    print_lines(text.skipped_report(result.skipped))
+    print_lines(text.withheld_report(result.records))
+    print_lines([text.summary(result.records), one_line(f"Built {source.commit:.10} into {out}")])
+    if strict and any(finding.fails for it in result.records for finding in it.findings):
+        raise typer.Exit(1)
+
+
+def _say_what_is_left_out(source: Source, policy: Policy) -> None:
+    repository = source.repository
+    assert repository is not None
+    address = browsable(repository.remote_url() or "")
+    if address and not policy.settings.catalog.repository:
+        notice(f"For links to the source, pass --repository {address} or set catalog.repository.")
+    if repository.work_tree is None or source.commit != repository.head():
+        return
+    try:
+        changed = [path for path in uncommitted_paths(repository) if is_within(path, source.scope)]
+    except UsageError:  # A damaged index is no reason to refuse a commit.
+        return
+    if changed:
+        files = counted(len(changed), "file")
+        notice(f"Uncommitted changes to {files} were left out, such as {changed[0]}.")

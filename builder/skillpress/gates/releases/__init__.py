@@ -1,0 +1,3 @@
+"""Takedowns, and versions that were already released."""
+
+RULES = ()

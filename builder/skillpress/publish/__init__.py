@@ -1,0 +1,1 @@
+"""Writing a catalog: its JSON, archives, indexes and site."""

@@ -1,0 +1,20 @@
+"""A skill as a zip whose bytes depend on nothing but the skill."""
+
+import io
+import zipfile
+from collections.abc import Iterable
+
+_UNIX = 3
+
+
+def zip_of(files: Iterable[tuple[str, str, bytes]], compress: bool = False) -> bytes:
+    """An archive of (path, mode, data). Stored by default: each zlib deflates in its own way."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, mode, data in files:
+            entry = zipfile.ZipInfo(path)
+            entry.create_system = _UNIX
+            entry.external_attr = int(mode, 8) << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+            archive.writestr(entry, data)
+    return buffer.getvalue()

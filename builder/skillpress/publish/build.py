@@ -1,0 +1,137 @@
+"""Writing everything that a survey allows to be published."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from skillpress.base.limits import describe_size
+from skillpress.base.progress import track
+from skillpress.base.version import __version__
+from skillpress.catalog.survey import Survey
+from skillpress.formats import layout
+from skillpress.formats.document import encode
+from skillpress.formats.record import Artifact, SkillRecord
+from skillpress.formats.root import Inputs, Listing, Release, Root, Withheld
+from skillpress.publish.archive import zip_of
+from skillpress.publish.discovery import discovery_index, llms_txt
+from skillpress.publish.marketplace import marketplace
+from skillpress.publish.output import Output
+from skillpress.publish.schemas import schemas
+from skillpress.publish.site import write_site
+from skillpress.search.build import BuiltIndex, IndexBuilder
+from skillpress.trust.provenance import statement_for
+
+_PAGES_BYTES = 10**9
+
+
+@dataclass(frozen=True)
+class Built:
+    root: Root
+    document: bytes
+    """The root document as written, which is what gets signed."""
+    notices: list[str]
+
+
+def write_catalog(
+    survey: Survey,
+    output: Output,
+    *,
+    release: Release | None = None,
+    revoked: tuple[str, ...] = (),
+    identity: str | None = None,
+    preview: bool = False,
+) -> Built:
+    """A `preview` also gives drafts and switched-off skills a page, and nothing else."""
+    settings = survey.policy.settings.catalog
+    records, index = _write_skills(survey, output)
+    usable = [record for record in records if record.usable]
+    documents = {**index.artifacts, **dict(schemas())}
+    documents[layout.DISCOVERY_INDEX] = discovery_index(usable)
+    documents["llms.txt"] = llms_txt(usable, settings)
+    commit = survey.source.commit if survey.source.kind == "commit" else None
+    root = Root(
+        identity=identity or _identity(survey),
+        title=settings.title,
+        repository=settings.repository,
+        url=settings.url,
+        commit=commit,
+        inputs=Inputs(
+            commit=commit,
+            scope=survey.source.scope,
+            policy=survey.policy.digest,
+            tool=__version__,
+            model=index.model,
+            as_of=survey.as_of,
+            history_complete=survey.history_complete,
+        ),
+        lean=settings.lean,
+        release=release,
+        revoked=revoked,
+        notices=index.notices,
+        skills=tuple(_listing(it, output.write(layout.record_path(it.id), encode(it))) for it in records),
+        withheld=_withheld(survey),
+        skipped=tuple(survey.skipped),
+        artifacts={path: output.write(path, data) for path, data in documents.items()},
+    )
+    if (plugins := marketplace(root, usable)) is not None:
+        root.artifacts[layout.MARKETPLACE] = output.write(layout.MARKETPLACE, plugins)
+    document = encode(root)
+    output.write(layout.ROOT_DOCUMENT, document)
+    output.write(".nojekyll", b"")  # Or GitHub Pages leaves out .well-known.
+    if commit:
+        output.write(layout.PROVENANCE, statement_for(document, root))
+    if preview:
+        records += [it for it in survey.records if it.status == "published" and not it.listed]
+    notices = [*index.notices, *write_site(survey, records, root, index, output, preview)]
+    if (size := output.size()) > _PAGES_BYTES:
+        advice = "" if settings.lean else " Set `lean = true` under [catalog] to shrink it."
+        notices.append(f"The site is {describe_size(size)}; GitHub Pages takes 1 GB.{advice}")
+    return Built(root, document, notices)
+
+
+def _write_skills(survey: Survey, output: Output) -> tuple[list[SkillRecord], BuiltIndex]:
+    """Write archives and files one skill at a time. Gives the records as they are published."""
+    lean = survey.policy.settings.catalog.lean
+    index = IndexBuilder(survey.policy.settings.search)
+    listed = sorted((record for record in survey.records if record.listed), key=lambda it: it.id)
+    records, written = [], set()
+    for record in track(listed, "Packing", len(listed)):
+        if not record.usable:
+            records.append(replace(record, files=(), capabilities=(), findings=[], frontmatter={}))
+            continue
+        skill = survey.load(record)
+        packed = zip_of(((it.path, it.mode, it.data) for it in skill.files.values()), lean)
+        archive = output.write(layout.archive_path(record.digest), packed)
+        for entry in () if lean else record.files:
+            if entry.digest not in written:
+                written.add(entry.digest)
+                output.write(layout.file_path(entry), skill.files[entry.path].data)
+        records.append(replace(record, archive=archive))
+        index.add(record, skill)
+    return records, index.finish()
+
+
+def _listing(record: SkillRecord, artifact: Artifact) -> Listing:
+    return Listing(
+        id=record.id,
+        name=record.name,
+        version=record.version,
+        digest=record.digest,
+        tier=record.tier,
+        lifecycle=record.lifecycle,
+        record=artifact,
+    )
+
+
+def _withheld(survey: Survey) -> tuple[Withheld, ...]:
+    return tuple(
+        Withheld(it.path, it.digest, tuple(sorted({f.rule for f in it.findings if f.withholds})))
+        for it in survey.records
+        if it.status == "withheld" and it.lifecycle not in ("draft", "disabled")
+    )
+
+
+def _identity(survey: Survey) -> str:
+    settings, history = survey.policy.settings.catalog, survey.source.history
+    first_commit = f"git:{history.steps[-1].commit.id}" if history and history.complete else None
+    return settings.identity or settings.repository or first_commit or settings.title
