@@ -58,6 +58,11 @@ class Survey:
     def history_complete(self) -> bool:
         return self.source.history is not None and self.source.history.complete
 
+    @property
+    def fails(self) -> bool:
+        """Whether there is an error that neither a waiver nor the baseline covers."""
+        return any(finding.fails for record in self.records for finding in record.findings)
+
     def require_skills(self) -> "Survey":
         if self.records:
             return self

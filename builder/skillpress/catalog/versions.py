@@ -4,11 +4,12 @@ import difflib
 from dataclasses import dataclass
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import KIB
 from skillpress.catalog.inspection import inspect
 from skillpress.catalog.lineage import Revision
-from msgspec.structs import replace
 from skillpress.catalog.survey import Survey
 from skillpress.catalog.verdicts import settle
 from skillpress.formats.record import SkillRecord

@@ -42,7 +42,7 @@ def command(
     print_lines(text.skipped_report(result.skipped))
     print_lines(text.withheld_report(result.records))
     print_lines([text.summary(result.records), one_line(f"Built {source.commit:.10} into {out}")])
-    if strict and any(finding.fails for it in result.records for finding in it.findings):
+    if strict and result.fails:
         raise typer.Exit(1)
 
 

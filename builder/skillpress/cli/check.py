@@ -6,6 +6,7 @@ import typer
 
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import UsageError
+from skillpress.base.text import counted
 from skillpress.catalog.survey import Survey, survey
 from skillpress.cli import model_options as llm
 from skillpress.cli.output import notice, print_json, print_lines
@@ -29,6 +30,10 @@ def command(
         Profile | None, typer.Option(help="Make portability warnings errors, for this host.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Fold no repeats.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Make the safe repairs first.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --fix, show the diff and change nothing.")
+    ] = False,
     write_baseline: Annotated[
         bool, typer.Option("--write-baseline", help="Accept today's errors; fail only on new ones.")
     ] = False,
@@ -42,6 +47,14 @@ def command(
     llm_timeout: llm.LlmTimeout = llm.DEFAULT_SECONDS,
 ) -> None:
     """Run the gates, and report what they find."""
+    if dry_run and not fix:
+        raise UsageError("--dry-run goes with --fix")
+    if fix:
+        with open_source(path, ref) as source:
+            result = survey(source, source.policy(policy_file).with_profile(profile))
+            _fix(result.require_skills(), dry_run)
+        if dry_run:
+            raise typer.Exit(int(result.fails))
     review = None
     if deep_scan:
         from skillpress.catalog import deep_scan as scan
@@ -55,8 +68,22 @@ def command(
     _print(result, output, everything)
     if write_baseline:
         _write_baseline(result)
-    elif any(finding.fails for record in result.records for finding in record.findings):
+    elif result.fails:
         raise typer.Exit(1)
+
+
+def _fix(result: Survey, dry_run: bool) -> None:
+    from skillpress.authoring.fix.plan import plan_fixes
+
+    plan = plan_fixes(result)
+    for rewrite in plan.rewrites.values():
+        if dry_run:
+            print_lines(rewrite.diff())
+        else:
+            write_file(result.source.root / rewrite.path, rewrite.after)
+    done = f"{'Would fix' if dry_run else 'Fixed'} {counted(len(plan.rewrites), 'file')}."
+    for message in (*plan.notices, done):
+        notice(message)
 
 
 def _print(result: Survey, output: Format, everything: bool) -> None:

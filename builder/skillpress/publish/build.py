@@ -68,7 +68,9 @@ def write_catalog(
         release=release,
         revoked=revoked,
         notices=index.notices,
-        skills=tuple(_listing(it, output.write(layout.record_path(it.id), encode(it))) for it in records),
+        skills=tuple(
+            _listing(it, output.write(layout.record_path(it.id), encode(it))) for it in records
+        ),
         withheld=_withheld(survey),
         skipped=tuple(survey.skipped),
         artifacts={path: output.write(path, data) for path, data in documents.items()},

@@ -20,9 +20,7 @@ _SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 def discovery_names(records: Sequence[SkillRecord]) -> dict[str, str]:
     """By id, a name for each usable skill that is unique and that the `skills` client accepts."""
     uses = Counter(record.name for record in records)
-    wanted = {
-        it.id: it.name if uses[it.name] == 1 else it.id.replace("/", "-") for it in records
-    }
+    wanted = {it.id: it.name if uses[it.name] == 1 else it.id.replace("/", "-") for it in records}
     uses = Counter(wanted.values())
     names = {}
     for record in records:

@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -58,7 +59,7 @@ class Policy:
 
     def with_addresses(self, url: str | None = None, repository: str | None = None) -> "Policy":
         """The policy as if it gave these addresses, where they are not None."""
-        given = {key: it for key, it in (("url", url), ("repository", repository)) if it}
+        given: dict[str, Any] = {key: it for key, it in (("url", url), ("repository", repository)) if it}
         try:
             catalog = CatalogSettings(**msgspec.structs.asdict(self.settings.catalog) | given)
         except ValueError as error:

@@ -215,7 +215,9 @@ def locate_alone(tree: Tree, folder: str, plugin: str | None, policy: Policy) ->
     if folder == ".":
         locations[0].claims = _root_claims(tree, names, policy)
     else:
-        nested = (path for path in names if path != folder and not _why_unlisted(path, folder, policy))
+        nested = (
+            path for path in names if path != folder and not _why_unlisted(path, folder, policy)
+        )
         locations += [Location(path, names[path], plugin) for path in nested]
     for location in locations:
         location.collect(tree)

@@ -32,7 +32,9 @@ class GitTree(Tree):
         return self.entries[path].id
 
 
-def _list(repository: Repository, tree_ish: str, only: str) -> tuple[dict[str, Entry], dict[str, str]]:
+def _list(
+    repository: Repository, tree_ish: str, only: str
+) -> tuple[dict[str, Entry], dict[str, str]]:
     entries: dict[str, Entry] = {}
     folders: dict[str, str] = {}
     listed_bytes = 0

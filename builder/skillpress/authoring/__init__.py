@@ -1,0 +1,1 @@
+"""Commands that write to an author's working tree."""

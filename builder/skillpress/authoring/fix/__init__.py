@@ -1,0 +1,1 @@
+"""`check --fix`: small edits that mend a fault and change nothing else."""

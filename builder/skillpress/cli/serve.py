@@ -1,0 +1,44 @@
+import signal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from skillpress.base.errors import SkillpressError
+from skillpress.cli.output import complain, notice, print_lines
+from skillpress.cli.source_options import PolicyOption
+
+
+def command(
+    path: Annotated[Path, typer.Argument(help="A repository or a folder.")] = Path(),
+    policy_file: PolicyOption = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Preview the working tree's catalog, drafts included, and rebuild it on each change."""
+    from skillpress.publish.preview import build_preview, on_change, serving
+    from skillpress.report import text
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the preview is deleted.
+    with TemporaryDirectory(prefix="skillpress-") as temporary:
+        out = Path(temporary) / "catalog"
+
+        def build() -> Path:
+            result = build_preview(path, policy_file, out)
+            for message in result.notices:
+                notice(message)
+            print_lines([*text.withheld_report(result.records), text.summary(result.records)])
+            return result.source.root
+
+        def rebuild() -> None:
+            try:
+                build()
+            except SkillpressError as error:  # A half-made edit must not end the preview.
+                complain(error.message, error.hint)
+            except OSError as error:
+                complain(str(error))
+
+        with serving(out, port) as address:
+            root = build()
+            print_lines([f"Serving {address} (Ctrl+C stops it)"])
+            on_change([root, *([policy_file] if policy_file else [])], rebuild)

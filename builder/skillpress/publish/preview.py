@@ -1,0 +1,73 @@
+"""Serving the working tree's catalog on loopback, and rebuilding it when files change."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any, ClassVar
+
+from watchfiles import DefaultFilter, watch
+
+from skillpress.base.errors import UsageError
+from skillpress.catalog.survey import Survey, survey
+from skillpress.publish.build import write_catalog
+from skillpress.publish.output import replacing
+from skillpress.source.source import open_source
+
+_LOOPBACK = "127.0.0.1"
+
+
+def build_preview(path: Path, policy_file: Path | None, out: Path) -> Survey:
+    with open_source(path) as source:
+        result = survey(source, source.policy(policy_file), also_now=True).require_skills()
+        with replacing(out) as output:
+            result.notices += write_catalog(result, output, preview=True).notices
+    return result
+
+
+def on_change(paths: list[Path], rebuild: Callable[[], None]) -> None:
+    """Call `rebuild` after each burst of edits, until interrupted."""
+    for _ in watch(*paths, watch_filter=DefaultFilter(), raise_interrupt=False):
+        rebuild()
+
+
+@contextmanager
+def serving(folder: Path, port: int) -> Iterator[str]:
+    """Gives the address."""
+    try:
+        server = ThreadingHTTPServer((_LOOPBACK, port), partial(_Handler, directory=str(folder)))
+    except OSError as error:
+        raise UsageError(f"port {port}: {error.strerror}", "Choose another with --port.") from error
+    with server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://{_LOOPBACK}:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    extensions_map: ClassVar[dict[str, str]] = {  # type: ignore[misc]
+        ".txt": "text/plain; charset=utf-8",
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".wasm": "application/wasm",
+    }
+
+    def send_head(self) -> Any:
+        # Another site could point its own name at loopback, and so read the drafts.
+        if self.headers.get("Host", "").partition(":")[0] not in (_LOOPBACK, "localhost"):
+            self.send_error(403, "This preview answers only as localhost")
+            return None
+        del self.headers["If-Modified-Since"]  # Two builds can share a second.
+        return super().send_head()
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-store")
+        self.send_header("X-Content-Type-Options", "nosniff")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Requests are not worth a line each."""
