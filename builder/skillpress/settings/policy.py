@@ -59,7 +59,9 @@ class Policy:
 
     def with_addresses(self, url: str | None = None, repository: str | None = None) -> "Policy":
         """The policy as if it gave these addresses, where they are not None."""
-        given: dict[str, Any] = {key: it for key, it in (("url", url), ("repository", repository)) if it}
+        given: dict[str, Any] = {
+            key: it for key, it in (("url", url), ("repository", repository)) if it
+        }
         try:
             catalog = CatalogSettings(**msgspec.structs.asdict(self.settings.catalog) | given)
         except ValueError as error:

@@ -22,7 +22,9 @@ def with_text(skill: Skill, text: str) -> Skill:
     return replace(skill, files=skill.files | {skill.entry_name: file}, _analyses={})
 
 
-def repaired(skill: Skill, manifest: Callable[[Skill], dict[str, str]], profile: str | None) -> Skill:
+def repaired(
+    skill: Skill, manifest: Callable[[Skill], dict[str, str]], profile: str | None
+) -> Skill:
     """`skill` with its SKILL.md mended. A byte order mark goes on the way, as `text` has none."""
     problem = skill.frontmatter.problem
     if problem and problem.kind == "encoding":
@@ -122,9 +124,9 @@ def _move(skill: Skill, name: str, profile: str | None) -> list[Edit]:
     root, (declaration,) = skill.frontmatter.root, found
     flat = _flattened(declaration.value, name)
     place, value = declaration.place, declaration.entry.value
-    if place in (("metadata", name), ("metadata", f"skillpress.{name}")):
-        if isinstance(value, Scalar) or place[1] == name:  # Other tools read `metadata.tags`.
-            return []
+    in_place = place == ("metadata", f"skillpress.{name}") and isinstance(value, Scalar)
+    if in_place or place == ("metadata", name):  # Other tools read `metadata.tags`.
+        return []
     parent = root.find(*place[:-1]) if len(place) > 1 else None
     table = parent.value if parent else root
     if not isinstance(table, Mapping) or table.flow:

@@ -41,7 +41,9 @@ def removal(file: File, entry: Entry) -> tuple[Edit, list[str]]:
     """The edit that deletes an entry of a block mapping, and the comments that stood in it."""
     start = _line_start(file.text, entry.key.start)
     end = _next_line(file.text, max(entry.key.end, entry.value.end))
-    words = [Edit(it.start - start, it.end - start, "") for it in (entry.key, *scalars(entry.value))]
+    words = [
+        Edit(it.start - start, it.end - start, "") for it in (entry.key, *scalars(entry.value))
+    ]
     return Edit(start, end, ""), re.findall(r"#[^\r\n]*", apply(file.text[start:end], words))
 
 
