@@ -16,6 +16,7 @@ from skillpress.formats.record import SkillRecord
 from skillpress.search import models
 from skillpress.search.cards import card_fields, card_of, embedded_text
 from skillpress.search.embedding import MAX_TOKENS, embedder_for
+from skillpress.search.engine import Engine
 from skillpress.search.neighbours import nearest, sketches
 from skillpress.search.postings import Field, PostingLists, PostingsBuilder
 from skillpress.search.tokens import ALIASES, STOP_WORDS, is_plain, label, words
@@ -42,6 +43,9 @@ class BuiltIndex:
     notices: tuple[str, ...]
     cards: list[IndexCard]
     vectors: NDArray[np.int8] | None
+
+    def engine(self) -> Engine:
+        return Engine(self.artifacts.__getitem__)
 
     @cached_property
     def similar(self) -> dict[str, tuple[str, ...]]:

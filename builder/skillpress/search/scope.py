@@ -16,7 +16,7 @@ _DISCLAIMER = re.compile(
             rf"\b{_NOT}(?: to)?(?: be)? {_USE}{_IT}(?: {_CASE}|:)",
             rf"{_OPENS}{_NOT} {_USE}{_IT}\b",
             rf"\b(?:do|does|will) ?(?:not|n['’]t) {_DOES}\b",
-            rf"\b(?:not|isn['’]t|never)(?: (?:intended|meant|designed|suitable|appropriate))? for\b",
+            r"\b(?:not|isn['’]t|never)(?: (?:intended|meant|designed|suitable|appropriate))? for\b",
             r"\b(?:not (?:intended|meant|designed|applicable) to|unsuitable for)\b",
             rf"{_OPENS}(?:skip|avoid(?: using)?|refuse){_IT}(?: {_CASE}|:)",
             rf"{_OPENS}(?:not when|excludes|out of scope|when not to use|anti-triggers?)\b",

@@ -11,8 +11,8 @@ from skillpress.search.scope import scope_of
 from skillpress.search.tokens import Analyzer, pairs
 
 # They frame a case ("tasks that need ...") without saying what it is.
-_FRAMING = """anything asks cases general generic involving like need non one purposes pure questions
-requests simple skill such tasks things use user want without work"""
+_FRAMING = """anything asks cases general generic involving like need non one purposes pure
+questions requests simple skill such tasks things use user want without work"""
 _MOST_CASES_EMBEDDED = 32
 _ALIKE = 0.4
 

@@ -1,0 +1,35 @@
+"""Descriptions that are nearly the same, found in time linear in their number."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from skillpress.search.tokens import STOP_WORDS, words
+
+_LEAST_OVERLAP = 0.85
+_MOST_COMPARED = 16
+
+
+def near_duplicates(descriptions: Sequence[str]) -> dict[int, tuple[int, float]]:
+    """For each one that has a twin: the twin's position, and the share of words in common."""
+    bags = [frozenset(words(text)) - STOP_WORDS for text in descriptions]
+    frequencies = Counter(word for bag in bags for word in bag)
+    twins: dict[int, tuple[int, float]] = {}
+    first_with: dict[frozenset[str], int] = {}
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number, bag in enumerate(bags):
+        if bag and first_with.setdefault(bag, number) != number:
+            candidates = {first_with[bag]}
+        else:
+            # Two sets that overlap this much must share one of each one's rarest few words.
+            rarest = sorted(sorted(bag), key=frequencies.__getitem__)
+            rarest = rarest[: int(len(bag) * (1 - _LEAST_OVERLAP)) + 1]
+            candidates = {other for word in rarest for other in holders[word][-_MOST_COMPARED:]}
+            for word in rarest:
+                holders[word].append(number)
+        for other in sorted(candidates):
+            shared = len(bag & bags[other])
+            overlap = shared / (len(bag) + len(bags[other]) - shared)
+            for one, twin in ((number, other), (other, number)):
+                if overlap >= _LEAST_OVERLAP and overlap > twins.get(one, (0, 0))[1]:
+                    twins[one] = twin, overlap
+    return twins
