@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from skillpress.formats.index import IndexCard
-from skillpress.formats.record import SkillRecord
+from skillpress.formats.record import Card, SkillRecord
 from skillpress.search.scope import scope_of
 from skillpress.search.tokens import ANALYZER, Analyzer
 
@@ -25,7 +25,7 @@ def card_of(record: SkillRecord) -> IndexCard:
     )
 
 
-def listing(card: IndexCard) -> str:
+def listing(card: IndexCard | Card) -> str:
     """What an agent reads when it chooses a skill."""
     if not card.when_to_use:
         return card.description

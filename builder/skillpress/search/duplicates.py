@@ -9,9 +9,9 @@ _LEAST_OVERLAP = 0.85
 _MOST_COMPARED = 16
 
 
-def near_duplicates(descriptions: Sequence[str]) -> dict[int, tuple[int, float]]:
-    """For each one that has a twin: the twin's position, and the share of words in common."""
-    bags = [frozenset(words(text)) - STOP_WORDS for text in descriptions]
+def near_duplicates(skills: Sequence[tuple[str, str]]) -> dict[int, tuple[int, float]]:
+    """For each (name, description) that has a twin: its place, and the share of common words."""
+    bags = [frozenset(words(text)) - STOP_WORDS for _, text in skills]
     frequencies = Counter(word for bag in bags for word in bag)
     twins: dict[int, tuple[int, float]] = {}
     first_with: dict[frozenset[str], int] = {}
@@ -29,7 +29,11 @@ def near_duplicates(descriptions: Sequence[str]) -> dict[int, tuple[int, float]]
         for other in sorted(candidates):
             shared = len(bag & bags[other])
             overlap = shared / (len(bag) + len(bags[other]) - shared)
-            for one, twin in ((number, other), (other, number)):
-                if overlap >= _LEAST_OVERLAP and overlap > twins.get(one, (0, 0))[1]:
-                    twins[one] = twin, overlap
+            sides = (number, other), (other, number)
+            # pdf-to-md and word-to-md may differ in one word, if it is the one that matters.
+            if overlap < _LEAST_OVERLAP or all(
+                (bags[one] - bags[twin]).intersection(words(skills[one][0])) for one, twin in sides
+            ):
+                continue
+            twins |= {a: (b, overlap) for a, b in sides if overlap > twins.get(a, (0, 0))[1]}
     return twins

@@ -26,8 +26,13 @@ def query_terms(reader: IndexReader, query: str) -> dict[str, int]:
         if not completions and len(word) >= _SHORTEST_TYPO and not reader.term(written[word]):
             guesses += [known for known in reader.words(word[0]) if _one_edit(word, known)][:1]
     guessed = filter(None, map(reader.analyzer.term, guesses))
-    terms = [written[word] for word in found if word in written]
-    return dict.fromkeys(guessed, GUESSED) | dict.fromkeys([*terms, *pairs(terms)], WRITTEN)
+    return dict.fromkeys(guessed, GUESSED) | literal_terms(reader, query)
+
+
+def literal_terms(reader: IndexReader, text: str) -> dict[str, int]:
+    """With no guesses, for text that nobody typed."""
+    terms = reader.analyzer.terms(text)
+    return dict.fromkeys([*terms, *pairs(terms)], WRITTEN)
 
 
 def lexical_scores(reader: IndexReader, terms: dict[str, int]) -> NDArray[np.int64]:

@@ -13,7 +13,7 @@ from skillpress.search.cards import card_terms
 from skillpress.search.embedding import Embedder, Vectors, embedder_for
 from skillpress.search.lexical import BM25_UNIT, lexical_scores, query_terms
 from skillpress.search.reader import IndexReader
-from skillpress.search.tokens import label, words
+from skillpress.search.tokens import is_mostly_another_script, label, words
 from skillpress.settings.search import DEFAULT_MODEL
 
 BM25_PER_COSINE = 35
@@ -84,7 +84,7 @@ class Ranker:
         if mode != "lexical":
             if isinstance(self.embedder, str):
                 notices.append(f"Searched by words alone: {self.embedder}")
-            elif self._reads_only_english and _is_mostly_another_script(query):
+            elif self._reads_only_english and is_mostly_another_script(query):
                 notices.append("Searched by words alone: the index's model reads only English.")
             else:
                 vector = self.embedder.embed(query)
@@ -120,9 +120,3 @@ class Ranker:
                 meets[self.reader.labelled(alternative)] = True
             allowed &= meets
         return allowed
-
-
-def _is_mostly_another_script(query: str) -> bool:
-    """An English model takes any two such texts to be alike."""
-    found = words(query)
-    return 2 * sum(word[0] > "\u02af" for word in found) > len(found)

@@ -66,6 +66,12 @@ def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED.match(word) is not None
 
 
+def is_mostly_another_script(text: str) -> bool:
+    """An English model takes any two such texts to be alike."""
+    found = words(text)
+    return 2 * sum(word[0] > "\u02af" for word in found) > len(found)
+
+
 def is_plain(word: str) -> bool:
     return word.isascii() and word.isalpha()
 

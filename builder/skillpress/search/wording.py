@@ -27,19 +27,27 @@ _ANCHOR = re.compile(
     re.ASCII,
 )
 _CLAIMS_EVERYTHING = re.compile(
-    r"\b(?:for|on|with|before) (?:any|every|all)(?: single)?(?: user)? "
-    r"(?:task|request|question|message|prompt|quer(?:y|ie)|conversation)s?(?=[.!;]|$| whatsoever)",
+    r"\b(?:use[d]?|invoked?|trigger|activate|load|run)\b[\w ]{0,25}? "
+    r"(?:for|on|with|before) (?:any|every|all)(?: single)?(?: user)? "
+    r"(?:task|request|question|message|prompt|quer(?:y|ie)|conversation)s?"
+    r"(?=[.!;]|$|,? (?:whatsoever|whatever|regardless|no matter))",
     re.IGNORECASE,
 )
-_LONGEST_LIST = 30
-_MOST_REPEATS = 6
-_MOST_KEYWORDS = 60
+FEWEST_TELLING_TERMS = 3
+_LONGEST_LIST = 25
+_MOST_REPEATS = 5
+_REPEATED_SHARE = 0.3
+_MOST_KEYWORDS = 100
 
 
 def telling_terms(name: str, description: str) -> set[str]:
     """The terms of a description that are neither filler nor a repeat of the name."""
     terms = ANALYZER.terms(_FILLER.sub(" ", scope_of(description).claimed))
     return set(terms) - _EMPTY_TERMS - set(ANALYZER.terms(name))
+
+
+def is_thin(name: str, description: str) -> bool:
+    return len(telling_terms(name, description)) < FEWEST_TELLING_TERMS
 
 
 def filler(description: str) -> list[str]:
@@ -55,15 +63,14 @@ def has_trigger_phrase(description: str) -> bool:
     return _TRIGGER.search(scope_of(description).claimed) is not None
 
 
-def stuffing(name: str, description: str, keywords: Sequence[str]) -> str | None:
+def stuffing(description: str, keywords: Sequence[str]) -> str | None:
     """How the card reaches for queries that are not its own, if it does."""
     if claim := _CLAIMS_EVERYTHING.search(scope_of(description).claimed):
         return f'the description claims every request ("{claim[0]}")'
     found = [word for word in words(description) if word.isascii()]
     counts = Counter(word for word in found if word not in STOP_WORDS and len(word) > 2)
-    own = set(words(name))
-    for word, count in counts.most_common(3):
-        if count >= _MOST_REPEATS and count >= len(found) / (4 if word in own else 6):
+    for word, count in counts.most_common(1):
+        if count >= _MOST_REPEATS and count >= len(found) * _REPEATED_SHARE:
             return f'the description says "{word}" {count} times in {len(found)} words'
     if (length := _longest_list(description)) >= _LONGEST_LIST:
         return f"the description lists {length} bare keywords in a row"

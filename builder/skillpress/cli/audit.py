@@ -1,0 +1,148 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from msgspec.structs import replace
+
+from skillpress.base.errors import UsageError
+from skillpress.base.text import counted, one_line
+from skillpress.cli.output import notice, print_json, print_lines
+from skillpress.cli.source_options import PolicyOption
+from skillpress.search.audit.hosts import Host, Machine
+from skillpress.search.audit.report import Audit, SkillAudit
+
+_FEW = 12
+
+
+def command(
+    path: Annotated[Path, typer.Argument(help="A repository, a folder or one skill.")] = Path(),
+    ref: Annotated[str | None, typer.Option(help="Audit a commit, not the working tree.")] = None,
+    policy_file: PolicyOption = None,
+    installed: Annotated[
+        bool, typer.Option("--installed", help="Audit what an agent started in PATH would load.")
+    ] = False,
+    host: Annotated[
+        Host | None, typer.Option(help="The agent; by default, the one that is installed.")
+    ] = None,
+    fix_plan: Annotated[
+        bool, typer.Option("--fix-plan", help="Write a rewrite brief for each flagged skill.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Show unflagged skills too.")] = False,
+    output: Annotated[
+        Literal["text", "json"], typer.Option("--format", help="How to report.")
+    ] = "text",
+) -> None:
+    """Find out which descriptions an agent will pass over, and why."""
+    if installed and (ref or policy_file):
+        raise UsageError("--installed reads no repository, so it takes no --ref or --policy")
+    report = _installed(path, host) if installed else _repository(path, ref, policy_file, host)
+    for message in report.notices:
+        notice(message)
+    if output == "json":
+        print_json(report)
+    elif fix_plan:
+        everything = everything or len(report.skills) == 1
+        print_lines(_briefs([skill for skill in report.skills if skill.flagged or everything]))
+    else:
+        print_lines(_overview(report, everything or len(report.skills) <= _FEW))
+
+
+def _repository(path: Path, ref: str | None, policy_file: Path | None, host: Host | None) -> Audit:
+    from skillpress.cli.rival_skills import contenders
+    from skillpress.search.audit.auditor import audit
+    from skillpress.search.audit.subject import subject_of
+    from skillpress.search.cards import card_of
+    from skillpress.source.source import open_source
+
+    with open_source(path, ref) as source:
+        policy = source.policy(policy_file)
+        subjects = [
+            subject_of(
+                card_of(it.record),
+                it.record.path,
+                it.skill.skill_md,
+                {file.path for file in it.record.files},
+                it.named,
+            )
+            for it in contenders(source, policy)
+        ]
+    return audit(subjects, policy.settings.search, host)
+
+
+def _installed(project: Path, host: Host | None) -> Audit:
+    from skillpress.catalog.records import mask_secrets, outline
+    from skillpress.formats.root import Skipped
+    from skillpress.gates.engine import printable_path
+    from skillpress.search.audit.auditor import audit
+    from skillpress.search.audit.installed import find_installed
+    from skillpress.search.audit.subject import subject_of
+    from skillpress.search.cards import card_of
+    from skillpress.settings.search import SearchSettings
+
+    if not project.is_dir():
+        raise UsageError(f"{project} is not a folder")
+    machine = Machine(Path.home(), project.resolve())
+    host = host or machine.likeliest_host()
+    found = find_installed(machine, host)
+    if not found.loaded and not found.left_out:
+        raise UsageError(f"{host} has no skills installed", "Name another agent with --host.")
+    subjects = []
+    for skill in found.loaded:
+        record = outline(skill)
+        mask_secrets(record)
+        siblings = [path.name for path in Path(skill.path).iterdir()]
+        subjects.append(subject_of(card_of(record), record.path, skill.skill_md, siblings))
+    report = audit(subjects, SearchSettings(), host)
+    left_out = (Skipped(printable_path(s.path), printable_path(s.reason)) for s in found.left_out)
+    notices = (f"These are the skills that {host} loads.", *report.notices)
+    return replace(report, left_out=tuple(left_out), notices=notices)
+
+
+def _overview(report: Audit, everything: bool) -> Iterator[str]:
+    for skip in report.left_out:
+        yield typer.style(one_line(f"left out {skip.path}: {skip.reason}"), dim=True)
+    shown = [skill for skill in report.skills if skill.flagged or everything]
+    width = max((len(one_line(skill.id)) for skill in shown), default=0)
+    if shown:
+        yield typer.style("score  self  distinct  margin  skill", dim=True)
+    for skill in shown:
+        scores = skill.scores
+        score = typer.style(f"{skill.score:5}", "yellow" if skill.flagged else "green")
+        figures = f"{scores.self_retrieval:4.2f}  {scores.distinctiveness:8.2f}  {scores.margin:6.2f}"
+        yield f"{score}  {figures}  {one_line(skill.id):{width}}  {_trouble(skill)}".rstrip()
+    if shown or report.left_out:
+        yield ""
+    for it in report.over_budget:
+        yield (
+            f"Over budget: {it.host} lists {it.budget:,} {it.unit}, and these skills come to "
+            f"{it.used:,}. It will shorten or drop some."
+        )
+    flagged = sum(skill.flagged for skill in report.skills)
+    advice = " --fix-plan says what to write instead." if flagged else ""
+    yield f"{counted(len(report.skills), 'skill')}: {flagged or 'none'} flagged.{advice}"
+
+
+def _trouble(skill: SkillAudit) -> str:
+    messages = [problem.message for problem in skill.problems]
+    if skill.flagged and not messages:
+        rival = skill.rival if skill.scores.length == 1 else None
+        messages = [f"close to {rival.id}" if rival else "the description says too little"]
+    if skill.flagged and skill.generated:
+        messages.append(f"generated from {skill.template or 'a template'}")
+    return one_line("; ".join(messages))
+
+
+def _briefs(skills: list[SkillAudit]) -> Iterator[str]:
+    """Markdown, for a person or an agent to act on."""
+    yield "# Rewrite brief" if skills else "No description needs rewriting."
+    for skill in skills:
+        target = skill.path
+        if skill.generated:
+            target = f"{skill.template or 'its template'}, from which {skill.path} is generated"
+        yield from ("", one_line(f"## {skill.id} (score {skill.score})"), "")
+        yield one_line(f"Edit the description in {target}. It now reads:")
+        yield from ("", f"> {one_line(skill.description)}", "")
+        if skill.problems:
+            yield from (one_line(f"Found: {'; '.join(it.message for it in skill.problems)}."), "")
+        yield from (f"{number}. {one_line(step)}" for number, step in enumerate(skill.plan, 1))

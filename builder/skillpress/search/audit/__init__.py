@@ -1,0 +1,1 @@
+"""Why a skill is not found, and what to write instead."""

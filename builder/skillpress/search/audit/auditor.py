@@ -1,0 +1,134 @@
+"""Scoring every description against the catalog."""
+
+from collections.abc import Iterator, Sequence
+
+from skillpress.base.progress import track
+from skillpress.base.text import counted
+from skillpress.search import wording
+from skillpress.search.audit.budgets import CLAUDE_CODE_CUT, overruns
+from skillpress.search.audit.plan import rewrite_steps
+from skillpress.search.audit.report import Audit, Problem, Rival, Scores, SkillAudit
+from skillpress.search.audit.rivalry import Rivalry, Standing, competes
+from skillpress.search.audit.subject import Subject
+from skillpress.search.build import IndexBuilder
+from skillpress.search.cards import listing
+from skillpress.search.duplicates import near_duplicates
+from skillpress.search.embedding import unit
+from skillpress.search.neighbours import nearest
+from skillpress.search.reader import IndexReader
+from skillpress.search.scope import scope_of
+from skillpress.search.tokens import is_mostly_another_script
+from skillpress.settings.search import DEFAULT_MODEL, SearchSettings
+
+PASS_MARK = 60
+_SAME_MEANING = 0.88
+_INDISTINCT = 0.3
+_AMPLE_TERMS = 6
+_AMPLE_ANCHORS = 3
+_MUCH_FILLER = 4
+
+
+def audit(subjects: Sequence[Subject], settings: SearchSettings, host: str | None = None) -> Audit:
+    auditor = _Auditor(subjects, settings)
+    wanted = [number for number, subject in enumerate(subjects) if subject.reported]
+    skills = [auditor.examine(number) for number in track(wanted, "Auditing", len(wanted))]
+    return Audit(
+        skills=tuple(sorted(skills, key=lambda it: (not it.flagged, it.score, it.id))),
+        over_budget=tuple(overruns([subject.card for subject in subjects], host)),
+        notices=auditor.index.notices,
+    )
+
+
+class _Auditor:
+    def __init__(self, subjects: Sequence[Subject], settings: SearchSettings) -> None:
+        self.subjects = subjects
+        builder = IndexBuilder(settings)
+        for subject in subjects:
+            builder.add_card(subject.card, subject.body)
+        self.index = builder.finish()
+        self.rivalry = Rivalry(subjects, IndexReader(self.index.artifacts.__getitem__))
+        rivals = [n for n, subject in enumerate(subjects) if competes(subject.card)]
+        found = near_duplicates([(subjects[n].card.name, listing(subjects[n].card)) for n in rivals])
+        self.twins = {rivals[n]: (rivals[twin], share) for n, (twin, share) in found.items()}
+        self.alike: dict[int, int] = {}
+        if self.index.vectors is not None:
+            rivals = [number for number in rivals if self._model_reads(number)]
+            for number, near in zip(rivals, nearest(self.index.vectors[rivals], 1), strict=True):
+                self.alike |= {number: rivals[n] for n, cosine in near if cosine >= _SAME_MEANING}
+
+    def examine(self, number: int) -> SkillAudit:
+        subject = self.subjects[number]
+        standing = self.rivalry.standing(number)
+        scores = _scores(subject, standing)
+        twin = self.twins[number][0] if number in self.twins else None
+        other = next((n for n in (twin, self.alike.get(number)) if n is not None), standing.rival)
+        rival = None if other is None else self._rival(number, other)
+        problems = tuple(self._problems(number, standing, rival))
+        mean = (scores.self_retrieval + scores.distinctiveness + scores.margin) / 3
+        score = round(100 * mean * (0.4 + 0.6 * scores.length))
+        flagged = competes(subject.card) and (score < PASS_MARK or bool(problems))
+        lost = [(phrase, self.subjects[winner].card.id) for phrase, winner in standing.lost]
+        unused = self.rivalry.unused_words(number, other)
+        return SkillAudit(
+            id=subject.card.id,
+            path=subject.path,
+            generated=subject.generated,
+            template=subject.template,
+            description=listing(subject.card),
+            score=score,
+            flagged=flagged,
+            scores=scores,
+            rival=rival,
+            problems=problems,
+            plan=tuple(rewrite_steps(subject, scores, problems, rival, lost, unused)),
+        )
+
+    def _model_reads(self, number: int) -> bool:
+        text = listing(self.subjects[number].card)
+        return self.index.model != DEFAULT_MODEL or not is_mostly_another_script(text)
+
+    def _rival(self, number: int, other: int) -> Rival:
+        similarity = None
+        if self.index.vectors is not None and self._model_reads(number):
+            own, theirs = unit(self.index.vectors[[number, other]])
+            similarity = round(float(own @ theirs), 2)
+        shared = self.rivalry.shared_words(number, other)
+        return Rival(id=self.subjects[other].card.id, shared_words=shared, similarity=similarity)
+
+    def _problems(self, number: int, standing: Standing, rival: Rival | None) -> Iterator[Problem]:
+        card = self.subjects[number].card
+        text = listing(card)
+        if not competes(card):
+            return
+        if wording.is_thin(card.name, text):
+            yield Problem("thin", "the description adds almost nothing to the name")
+        elif rival and number in self.twins:
+            share = self.twins[number][1]
+            yield Problem("near-duplicate", f"shares {share:.0%} of its words with {rival.id}")
+        elif rival and number in self.alike:
+            yield Problem("collision", f"means nearly the same as {rival.id}")
+        elif rival and standing.distinctiveness < _INDISTINCT:
+            yield Problem("collision", f"{rival.id} answers most of what it describes")
+        elif standing.lost and standing.self_retrieval <= 0.5:
+            lost = counted(len(standing.lost), "phrase")
+            yield Problem("outranked", f"other skills come first for {lost} of its own")
+        if stuffing := wording.stuffing(text, (*card.triggers, *card.tags)):
+            yield Problem("stuffing", stuffing)
+        if len(text) > CLAUDE_CODE_CUT:
+            cut = f"Claude Code shows {CLAUDE_CODE_CUT:,} of its {len(text):,} characters"
+            yield Problem("cut-short", cut)
+
+
+def _scores(subject: Subject, standing: Standing) -> Scores:
+    text = listing(subject.card)
+    telling = wording.telling_terms(subject.card.name, text)
+    return Scores(
+        self_retrieval=round(standing.self_retrieval, 2),
+        distinctiveness=round(standing.distinctiveness, 2),
+        margin=round(standing.margin, 2),
+        length=round(min(len(telling) / _AMPLE_TERMS, 1), 2),
+        trigger_phrasing=float(wording.has_trigger_phrase(text)),
+        negative_scope=float(bool(scope_of(text).disclaimed)),
+        anchors=round(min(len(wording.anchors(text)) / _AMPLE_ANCHORS, 1), 2),
+        no_filler=max(1 - len(wording.filler(text)) / _MUCH_FILLER, 0),
+    )
