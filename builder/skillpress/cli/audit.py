@@ -109,7 +109,9 @@ def _overview(report: Audit, everything: bool) -> Iterator[str]:
     for skill in shown:
         scores = skill.scores
         score = typer.style(f"{skill.score:5}", "yellow" if skill.flagged else "green")
-        figures = f"{scores.self_retrieval:4.2f}  {scores.distinctiveness:8.2f}  {scores.margin:6.2f}"
+        figures = (
+            f"{scores.self_retrieval:4.2f}  {scores.distinctiveness:8.2f}  {scores.margin:6.2f}"
+        )
         yield f"{score}  {figures}  {one_line(skill.id):{width}}  {_trouble(skill)}".rstrip()
     if shown or report.left_out:
         yield ""

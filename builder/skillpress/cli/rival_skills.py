@@ -1,4 +1,4 @@
-"""For `audit` and `eval --routing`: the skills that were named, among all that they compete with."""
+"""For `audit` and `eval --routing`: the named skills, among all that they compete with."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -60,7 +60,9 @@ def _report(result: Evaluation) -> Iterator[str]:
             f"Recall@5 {ranks.recall_at_5:.3f}  Recall@10 {ranks.recall_at_10:.3f}  "
             f"MRR {ranks.mrr:.3f}  nDCG {ranks.ndcg:.3f}"
         )
-        rightly = "" if ranks.invoke_precision is None else f", {ranks.invoke_precision:.0%} rightly"
+        rightly = (
+            "" if ranks.invoke_precision is None else f", {ranks.invoke_precision:.0%} rightly"
+        )
         yield f"  auto-invoked {ranks.invoke_rate:.0%}{rightly}"
     if refusals := result.refusals:
         yield counted(refusals.queries, "negative query", "negative queries")

@@ -25,7 +25,10 @@ def _at_description(skill: Skill, message: str) -> Iterator[Hit]:
     fix="Say what the skill does and when to use it, in the words that a user would type.",
     owasp=("AST04",),
     flagged=[Example(description="A powerful helper for tables.")],
-    passing=[Example(description="Aligns Markdown columns."), Example(description="对齐表格的各列")],
+    passing=[
+        Example(description="Aligns Markdown columns."),
+        Example(description="对齐表格的各列"),
+    ],
 ).on_skill
 def description_thin(skill: Skill, _: Policy) -> Iterator[Hit]:
     text = f"{skill.description}. {skill.fields.text('when_to_use') or ''}"
@@ -84,7 +87,9 @@ def description_duplicate(view: CatalogView) -> Iterator[CatalogHit]:
     ]
     twins = near_duplicates([(record.name, listing(record)) for record in rivals])
     for number, (twin, overlap) in sorted(twins.items()):
-        message = f"the description shares {overlap:.0%} of its words with that of {rivals[twin].id}"
+        message = (
+            f"the description shares {overlap:.0%} of its words with that of {rivals[twin].id}"
+        )
         yield CatalogHit(rivals[number], message, field="description")
 
 

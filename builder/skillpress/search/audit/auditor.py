@@ -48,13 +48,16 @@ class _Auditor:
         self.index = builder.finish()
         self.rivalry = Rivalry(subjects, IndexReader(self.index.artifacts.__getitem__))
         rivals = [n for n, subject in enumerate(subjects) if competes(subject.card)]
-        found = near_duplicates([(subjects[n].card.name, listing(subjects[n].card)) for n in rivals])
+        found = near_duplicates(
+            [(subjects[n].card.name, listing(subjects[n].card)) for n in rivals]
+        )
         self.twins = {rivals[n]: (rivals[twin], share) for n, (twin, share) in found.items()}
         self.alike: dict[int, int] = {}
         if self.index.vectors is not None:
             rivals = [number for number in rivals if self._model_reads(number)]
             for number, near in zip(rivals, nearest(self.index.vectors[rivals], 1), strict=True):
-                self.alike |= {number: rivals[n] for n, cosine in near if cosine >= _SAME_MEANING}
+                if near and near[0][1] >= _SAME_MEANING:
+                    self.alike[number] = rivals[near[0][0]]
 
     def examine(self, number: int) -> SkillAudit:
         subject = self.subjects[number]

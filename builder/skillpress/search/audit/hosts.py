@@ -102,7 +102,9 @@ def _plugin_places(key: str, root: Path, plugins: Path) -> Iterator[Place]:
     name, _, marketplace = key.partition("@")
     listed = _as_list(_document(root / ".claude-plugin/plugin.json").get("skills"), str)
     offers = _document(plugins / "marketplaces" / marketplace / ".claude-plugin/marketplace.json")
-    offer = next((it for it in _as_list(offers.get("plugins"), dict) if it.get("name") == name), {})
+    offer: dict[str, Any] = next(
+        (it for it in _as_list(offers.get("plugins"), dict) if it.get("name") == name), {}
+    )
     chosen = _as_list(offer.get("skills"), str)
     # Several plugins can share a repository's root, each taking some of its skills.
     usual = [] if chosen and offer.get("source") in ("./", ".") else ["skills"]
