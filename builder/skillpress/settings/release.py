@@ -1,5 +1,50 @@
+"""The [release] table. docs/releases.md describes it."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+from msgspec import Meta
+
 from skillpress.settings.section import Section
+from skillpress.settings.trust import Publisher, TrustSettings
+
+Text = Annotated[str, Meta(min_length=1)]
+
+
+class Takedown(Section, frozen=True, kw_only=True):
+    skill: Text
+    digest: str
+    reason: Text
+
+    def __post_init__(self) -> None:
+        _require_digest(self.digest)
 
 
 class ReleaseSettings(Section, frozen=True, kw_only=True):
-    """The [release] table."""
+    tags: tuple[str, ...] = ("v*",)
+    keep: Annotated[int, Meta(ge=0)] = 5
+    """How many releases the site keeps under v/<tag>/."""
+    signers: tuple[Publisher, ...] = ()
+    takedowns: tuple[Takedown, ...] = ()
+    accept_withheld: tuple[str, ...] = ()
+    """Digests of published skills that may now be withheld."""
+
+    def __post_init__(self) -> None:
+        for digest in self.accept_withheld:
+            _require_digest(digest)
+
+    @property
+    def revoked(self) -> tuple[str, ...]:
+        return tuple(sorted({takedown.digest for takedown in self.takedowns}))
+
+    def is_release_tag(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.tags)
+
+    def referenced_files(self) -> list[str]:
+        return TrustSettings(publishers=self.signers).referenced_files()
+
+
+def _require_digest(digest: str) -> None:
+    if not re.fullmatch("sha256:[0-9a-f]{64}", digest):
+        raise ValueError(f"`{digest}` is not a skill's digest: sha256: and 64 hex digits")

@@ -1,0 +1,52 @@
+"""A release's assets, and the ledger that each release carries forward."""
+
+from msgspec import Struct
+
+from skillpress.base.digests import skill_digest
+from skillpress.formats.document import SCHEMA
+from skillpress.formats.record import FileEntry
+
+ROOT_ASSET = "catalog.json"
+ROOT_SIGNATURE_ASSET = "catalog.json.sigstore.json"
+BUNDLE_ASSET = "catalog.zip"
+SITE_ASSET = "site.zip"
+LEDGER_ASSET = "releases.json"
+PROVENANCE_ASSET = "provenance.sigstore.json"
+NOTES_ASSET = "NOTES.md"
+KEY_ASSET = "signer.pub"
+CHECKSUMS_ASSET = "SHA256SUMS"
+SEAL_ASSET = "SHA256SUMS.sigstore.json"
+"""Signs all the others. It is uploaded last, so a release that has it is whole."""
+
+LEDGER = "api/v1/releases.json"
+VERSIONS_FOLDER = "v"
+
+
+class Released(Struct, frozen=True):
+    """Where a declared version first appeared."""
+
+    tag: str
+    content: str
+    binding: bool = True
+    """False for a tag from before the repository had Skillpress's settings."""
+
+
+class EarlierRelease(Struct, frozen=True, kw_only=True):
+    tag: str
+    sequence: int
+    commit: str | None
+    digest: str
+    """Of its root document."""
+
+
+class Ledger(Struct, kw_only=True):
+    schema: int = SCHEMA
+    earlier: list[EarlierRelease] = []
+    """Oldest first."""
+    versions: dict[str, dict[str, Released]] = {}
+    """By skill id and declared version, this release's included."""
+
+
+def content_digest(files: tuple[FileEntry, ...]) -> str:
+    """A skill's digest without its signature, as signing a version does not make another."""
+    return skill_digest((it.path, it.mode, it.digest) for it in files if it.path != "skill.oms.sig")
