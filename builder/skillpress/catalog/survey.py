@@ -86,10 +86,12 @@ def survey(
     also_now: bool = False,
     base: Mapping[str, SkillRecord] | None = None,
     review: Callable[[Skill], list[Finding]] | None = None,
+    shard: tuple[int, int] | None = None,
 ) -> Survey:
     """Expiry is judged at `as_of`, by default the commit's time, and with `also_now` today too.
 
     `base` has the skills that a change started from, by id. `review` can add findings.
+    `shard` (I of N) sees only that share of the skills, which is good for filling the cache alone.
     """
     now = datetime.now(UTC).replace(microsecond=0)
     if as_of is None and source.kind == "commit" and source.repository and source.commit:
@@ -98,6 +100,8 @@ def survey(
     times = sorted({as_of, now} if also_now else {as_of})
     judge = Judge(policy, times[-1].date())
     found = discover(source, policy)
+    if shard:
+        found.locations = found.locations[shard[0] - 1 :: shard[1]]
     borrowed = owners_of_borrowed_files(found.locations)
     wanted = in_scope(found.locations, source.scope)
     records = _inspect(source, found.locations, wanted, borrowed, policy, times)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from skillpress.base.cache import cache_folder
 from skillpress.base.errors import UsageError
 from skillpress.base.text import counted, one_line
 from skillpress.cli.output import notice, print_lines
@@ -23,16 +24,24 @@ def command(
     as_of: AsOfOption = None,
     url: Annotated[str | None, typer.Option(help="Where the catalog will be served.")] = None,
     repository: Annotated[str | None, typer.Option(help="Where its source is browsed.")] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Only fill the cache, for one share of N.")
+    ] = None,
 ) -> None:
     """Build a commit's catalog: JSON, archives, search indexes and a site."""
     from skillpress.catalog.survey import survey
-    from skillpress.publish.build import write_catalog
+    from skillpress.publish.build import fill_cache, write_catalog
     from skillpress.publish.output import replacing, require_replaceable
     from skillpress.report import text
 
-    require_replaceable(out.resolve())
     with open_source(repo, ref) as source:
         policy = source.policy(policy_file).with_addresses(url=url, repository=repository)
+        if shard:
+            result = survey(source, policy, as_of=parse_time(as_of), shard=_parse_shard(shard))
+            fill_cache(result)
+            print_lines([f"Cached {counted(len(result.records), 'skill')} in {cache_folder()}"])
+            return
+        require_replaceable(out.resolve())
         _say_what_is_left_out(source, policy)
         result = survey(source, policy, as_of=parse_time(as_of)).require_skills()
         with replacing(out) as output:
@@ -44,6 +53,13 @@ def command(
     print_lines([text.summary(result.records), one_line(f"Built {source.commit:.10} into {out}")])
     if strict and result.fails:
         raise typer.Exit(1)
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise UsageError(f"--shard {text!r} is not I/N with I from 1 to N, such as 2/8")
+    return int(index), int(count)
 
 
 def _say_what_is_left_out(source: Source, policy: Policy) -> None:

@@ -82,6 +82,8 @@ class Example:
     """Symlinks, and their targets."""
     settings: str = ""
     """The repository's skillpress.toml."""
+    before: "Example | None" = None
+    """What it was at the base of the change, for a rule that compares."""
 
     def contents(self) -> dict[str, bytes]:
         description = json.dumps(self.description, ensure_ascii=False)

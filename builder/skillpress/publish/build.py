@@ -1,6 +1,8 @@
 """Writing everything that a survey allows to be published."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -89,6 +91,12 @@ def write_catalog(
         advice = "" if settings.lean else " Set `lean = true` under [catalog] to shrink it."
         notices.append(f"The site is {describe_size(size)}; GitHub Pages takes 1 GB.{advice}")
     return Built(root, document, notices)
+
+
+def fill_cache(survey: Survey) -> None:
+    """Do a build's costly work, and keep only what the cache keeps."""
+    with TemporaryDirectory(prefix="skillpress-") as scratch:
+        write_catalog(survey, Output(Path(scratch)))
 
 
 def _write_skills(survey: Survey, output: Output) -> tuple[list[SkillRecord], BuiltIndex]:

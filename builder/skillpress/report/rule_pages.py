@@ -43,6 +43,10 @@ def rule_index(rules: Iterable[Rule], linked: bool = True) -> str:
 
 
 def _example_blocks(example: Example) -> Iterator[str]:
+    if example.before:
+        yield "Before the change:"
+        yield from _example_blocks(example.before)
+        yield "After it:"
     if example.description != Example.description:
         yield _block("The description", example.description, "text")
     if example.front:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from skillpress.base.errors import UsageError
-from skillpress.settings.policy import SETTINGS_FILE, Policy, parse_policy
+from skillpress.settings.policy import BASELINE_FILE, SETTINGS_FILE, Policy, parse_policy
 from skillpress.source.folder_tree import FolderTree
 from skillpress.source.git_tree import GitTree
 from skillpress.source.history import History
@@ -48,7 +48,9 @@ class Source:
             beside = file.parent / path
             if beside.is_file() and beside.resolve().is_relative_to(file.parent.resolve()):
                 return {path: beside.read_bytes()}
-            return self.tree.read_below(path)
+            # Someone who brings their own policy has not accepted this repository's errors.
+            foreign = path == BASELINE_FILE and not file.resolve().is_relative_to(self.root)
+            return {} if foreign else self.tree.read_below(path)
 
         return parse_policy(file.read_bytes(), read, str(file))
 

@@ -1,0 +1,45 @@
+# Each target sets up what it needs, in .venv and .tools.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+READY := .venv/installed
+
+export PATH := $(BIN):$(CURDIR)/.tools/conda/bin:$(CURDIR)/.tools/node_modules/.bin:$(PATH)
+export NODE_PATH := $(CURDIR)/.tools/node_modules
+
+.PHONY: catalog serve test lint docs tools lock
+
+catalog: $(READY)
+	"$(BIN)/skillpress" build --strict
+
+serve: $(READY)
+	"$(BIN)/skillpress" serve
+
+test: $(READY)
+	"$(BIN)/python" -m pytest -n auto --dist loadfile $(ARGS)
+
+lint: $(READY)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+# Rewrites the pages that are made from the code.
+docs: $(READY)
+	"$(BIN)/python" -m tests.support.generated_docs
+
+# The browser, clients and reference verifiers that some tests drive.
+tools:
+	bash .ci/install-tools
+
+# Needs uv.
+lock:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		--generate-hashes pyproject.toml --group build -o requirements/runtime.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+
+$(READY): pyproject.toml requirements/dev.txt
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --quiet --no-deps -r requirements/dev.txt
+	"$(BIN)/python" -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

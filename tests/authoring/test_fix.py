@@ -1,0 +1,106 @@
+import pytest
+
+from tests.support.repository import Symlink
+from tests.support.skills import skill_md
+from tests.support.surveys import by_path, contents
+
+A = "skills/a/SKILL.md"
+TOP = "name: a\ndescription: Sums invoices.\n"
+
+REPAIRS = {
+    "colon": (
+        "name: a\ndescription: Use when: totals are due # short\n",
+        'name: a\ndescription: "Use when: totals are due" # short\n',
+    ),
+    "colon and more lines": (
+        "name: a\ndescription: Use when: totals\n  are due\nlicense: MIT\n",
+        'name: a\ndescription: "Use when: totals are due"\nlicense: MIT\n',
+    ),
+    "two faults": (
+        'name: a\ndescription: "Sums "big" invoices"\nargument-hint: [month] or all\n',
+        "name: a\ndescription: 'Sums \"big\" invoices'\nargument-hint: \"[month] or all\"\n",
+    ),
+    "hash": (
+        "name: a\ndescription: Posts to #finance daily.\n",
+        'name: a\ndescription: "Posts to #finance daily."\n',
+    ),
+    "number": (
+        TOP + "metadata:\n    version: 1.10 # keep\n    internal: true\n",
+        TOP + 'metadata:\n    version: "1.10" # keep\n    internal: true\n',
+    ),
+    "our field": (
+        TOP + "# Who we call\nnetwork: # both\n  - a.test # first\n  - b.test\nlicense: MIT\n",
+        TOP + "# Who we call\nlicense: MIT\nmetadata:\n  # both\n  # first\n"
+        '  skillpress.network: "a.test b.test"\n',
+    ),
+    "into existing metadata": (
+        TOP + "metadata:\n    owner: |\n      x\n    graphorin:\n      status: draft\ntags: [a b, c]\n",
+        TOP + 'metadata:\n    owner: |\n      x\n    skillpress.tags: "a b, c"\n'
+        '    skillpress.status: "draft"\n',
+    ),
+    "into flow metadata": (
+        TOP + "metadata: {owner: x}\npriority: 3\n",
+        TOP + 'metadata: {skillpress.priority: "3", owner: x}\n',
+    ),
+    "not ours": (TOP + "status: stable\nversion: '1'\nrequires: {bins: [jq]}\n", None),
+    "would not read back": (TOP + "triggers: ['a; b']\n", None),
+    "a guess": (TOP + "license: 'MIT\n", None),
+    "a broken list": (TOP + "tags: [a, b\n", None),
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(("before", "after"), REPAIRS.values(), ids=REPAIRS)
+def test_repairs_are_exact_and_idempotent(repo, cli, before, after, newline):
+    def saved(header):
+        return f"---\n{header}---\nAdd the rows.\n".replace("\n", newline).encode()
+
+    repo.git("config", "core.autocrlf", "true")
+    repo.write({A: saved(before)})
+    for _ in range(2):
+        cli("check", repo.path, "--fix")
+        assert (repo.path / A).read_bytes() == saved(after or before)
+
+
+def test_the_opening_and_link_case(repo, cli):
+    body = "[a](./Docs/FORMS.md#x) [b][r] `FORMS.md` [c](my%20NOTES.md)\n\n[r]: docs\\forms.md\n"
+    text = "\ufeff--- " + skill_md("a", body=body)[3:]
+    others = {"skills/a/docs/forms.md": "[up](../skill.md)\n", "skills/a/my notes.md": ""}
+    repo.write({A: text} | others)
+    assert cli("check", repo.path, "--fix").code == 0
+    mended = "[a](./docs/forms.md#x) [b][r] `FORMS.md` [c](my%20notes.md)\n\n[r]: docs/forms.md\n"
+    assert (repo.path / A).read_bytes() == skill_md("a", body=mended).encode()
+    assert (repo.path / "skills/a/docs/forms.md").read_text() == "[up](../SKILL.md)\n"
+
+
+def test_a_dry_run_shows_the_diff_and_writes_nothing(repo, cli):
+    repo.write({A: skill_md("a", "Use when: asked")})
+    before = contents(repo.path)
+    outcome = cli("check", repo.path, "--fix", "--dry-run")
+    assert '-description: Use when: asked\n+description: "Use when: asked"\n' in outcome.out
+    assert (outcome.code, contents(repo.path)) == (1, before)
+
+
+def test_a_signed_skill_and_those_inside_it_are_left_alone(repo, cli):
+    faulty = {A: skill_md("a", "Use when: asked"), "skills/a/c/SKILL.md": skill_md("c", "So: so")}
+    repo.write(faulty | {"skills/a/skill.oms.sig": "{}"})
+    before = contents(repo.path)
+    assert cli("check", repo.path, "--fix").err.count("is signed") == 2
+    assert contents(repo.path) == before
+
+
+def test_copies_stay_copies_and_symlinks_stay_links(repo, cli):
+    text = skill_md("a", "Use when: asked")
+    repo.write({A: text, ".x/a/SKILL.md": text, ".y/a/SKILL.md": Symlink(f"../../{A}")})
+    assert cli("check", repo.path, "--fix").code == 0
+    assert by_path(repo.path)["skills/a"].mirrors == (".x/a", ".y/a")
+    assert (repo.path / ".y/a/SKILL.md").is_symlink()
+
+
+def test_a_manifest_is_written_once_and_never_widened(repo, cli):
+    script = "import requests\nrequests.get('https://api.rates.test/v1')\n"
+    repo.write({A: skill_md("a"), "skills/a/rates.py": script})
+    assert cli("check", repo.path, "--fix").code == 0
+    assert by_path(repo.path)["skills/a"].manifest.network == ("api.rates.test",)
+    repo.write({"skills/a/rates.py": script + "requests.get('https://other.invalid/')\n"})
+    assert cli("check", repo.path, "--fix").code == 1

@@ -1,0 +1,116 @@
+import pytest
+
+from skillpress.catalog.survey import SHALLOW_NOTICE, survey
+from skillpress.catalog.versions import public_history
+from skillpress.source.source import open_source
+from tests.support.repository import Symlink
+from tests.support.skills import skill_md
+from tests.support.surveys import by_path, surveyed
+
+
+def skill(folder, name=None, body="Do the work.\n"):
+    return {f"{folder}/SKILL.md": skill_md(name or folder.rpartition("/")[2], body=body)}
+
+
+def landed(path, ref="HEAD"):
+    records = by_path(path, ref)
+    return {p: it.provenance.landed and it.provenance.landed.id for p, it in records.items()}
+
+
+def withheld(path, ref="HEAD"):
+    return [path for path, it in by_path(path, ref).items() if it.status == "withheld"]
+
+
+def test_each_skill_is_pinned_to_its_tree_and_last_commit(repo):
+    first = repo.commit(skill("a") | skill("ab") | {"ab/x.md": ""})
+    second = repo.commit({"ab/x.md": None}, message="Drop x, says jo@example.com")
+    repo.commit({"README.md": ""})
+    assert landed(repo.path) == landed(repo.path, None) == {"a": first, "ab": second}
+    provenance = by_path(repo.path, "HEAD")["ab"].provenance
+    assert provenance.tree == repo.git("rev-parse", "HEAD:ab")
+    assert (provenance.landed.author, provenance.landed.subject) == ("Test Author", "Drop x, says")
+
+
+def test_a_merge_lands_a_change_unless_it_throws_it_away(repo):
+    first = repo.commit(skill("a") | skill("b"))
+    for name in "ab":
+        repo.git("checkout", "-qb", name, first)
+        repo.commit(skill(name, body="Changed.\n"))
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "a")
+    merge = repo.git("rev-parse", "HEAD")
+    repo.git("merge", "-q", "-s", "ours", "b")
+    assert landed(repo.path) == {"a": merge, "b": first}
+
+
+def test_a_change_to_a_linked_file_lands_the_skill(repo):
+    repo.commit(skill("a") | {"shared.md": "One.\n", "a/x.md": Symlink("../shared.md")})
+    assert repo.commit({"shared.md": "Two.\n"}) == landed(repo.path)["a"]
+
+
+def test_a_root_skill_is_not_landed_by_the_skills_below_it(repo):
+    first = repo.commit({"SKILL.md": skill_md("kit")} | skill("a"))
+    second = repo.commit(skill("a", body="Changed.\n"))
+    assert landed(repo.path) == {".": first, "a": second}
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_shallow_clone_never_names_a_wrong_commit(repo, tmp_path, depth):
+    repo.commit(skill("a") | skill("b"))
+    repo.commit({"README.md": ""})
+    last = repo.commit(skill("b", body="Changed.\n"))
+    repo.git("clone", "-q", f"--depth={depth}", repo.path.as_uri(), tmp_path / "shallow")
+    assert landed(tmp_path / "shallow") == {"a": None, "b": last if depth == 2 else None}
+    assert SHALLOW_NOTICE in surveyed(tmp_path / "shallow").notices
+
+
+def test_moves_are_followed(repo):
+    body = "".join(f"Step {n}.\n" for n in range(9))
+    repo.commit(skill("old", body=body) | skill("gone"))
+    repo.commit({"old/SKILL.md": None} | skill("x/old", body=body))
+    repo.commit({"x/old/SKILL.md": None, "gone/SKILL.md": None} | skill("new", body=body))
+    assert by_path(repo.path, "HEAD")["new"].provenance.former_paths == ("x/old", "old")
+
+
+def test_the_newcomer_loses_a_shared_id_however_it_sorts(repo):
+    repo.commit(skill("z/pdf"))
+    repo.commit(skill("a/pdf", body="Other.\n"))
+    repo.commit(skill("z/pdf", body="Edited since.\n"))
+    assert withheld(repo.path) == ["a/pdf"]
+    repo.commit({"z/pdf/SKILL.md": None} | skill("y/pdf", body="Edited since.\n"))
+    assert withheld(repo.path) == ["a/pdf"]
+
+
+def test_an_old_skill_cannot_take_a_younger_ones_id(repo):
+    repo.commit(skill("old"))
+    repo.commit(skill("pdf"))
+    repo.write(skill("old", name="pdf", body="Other.\n"))
+    assert withheld(repo.path, None) == ["old"]
+    repo.commit()
+    assert withheld(repo.path) == ["old"]
+
+
+def test_nor_by_moving_into_its_plugin(repo):
+    repo.commit(skill("old/pdf", body="Other.\n"))
+    repo.commit(skill("p/pdf") | {"p/.claude-plugin/plugin.json": '{"name": "p"}'})
+    repo.commit({"old/pdf/SKILL.md": None} | skill("p/x/pdf", body="Other.\n"))
+    assert withheld(repo.path) == ["p/x/pdf"]
+
+
+def test_both_lose_where_history_cannot_tell(repo, tmp_path):
+    repo.commit(skill("z/pdf"))
+    repo.commit(skill("a/pdf", body="Other.\n"))
+    repo.git("clone", "-q", "--depth=1", repo.path.as_uri(), tmp_path / "shallow")
+    assert withheld(tmp_path / "shallow") == ["a/pdf", "z/pdf"]
+
+
+def test_diffs_show_only_versions_that_pass(repo):
+    repo.commit(skill("a", body="First.\n"))
+    repo.commit({"a/SKILL.md": skill_md("a", front="skillpress: [", body="Broken.\n")})
+    repo.commit(skill("a", body="Third.\n"))
+    repo.commit(skill("a", body="Fourth.\n"))
+    with open_source(repo.path, "HEAD") as source:
+        result = survey(source, source.policy())
+        newest, *older = public_history(result, result.records[0], diffs=5)
+    assert newest.diff.endswith("-Third.\n+Fourth.")
+    assert [version.diff for version in older] == [None] * 3

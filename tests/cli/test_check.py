@@ -1,0 +1,75 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from skillpress.catalog import inspection
+from tests.support.skills import skill_md
+from tests.support.surveys import by_path, commit_objects
+
+PROJECT = Path(__file__).parents[2]
+
+
+def test_a_finding_shows_its_place_source_and_fix(repo, cli):
+    outcome = cli("check", repo.write({"a/SKILL.md": skill_md("a", "表 when: asked")}).path)
+    assert outcome.code == 1
+    assert outcome.out == (
+        "error[frontmatter-invalid]\n"
+        "  a/SKILL.md:3:14  the value of `description` is not valid YAML; it must be quoted\n"
+        "    3 │ description: 表 when: asked\n"
+        "      │              ^^^^^^^^^^^^^^\n"
+        "    fix: Put the value in quotes. `skillpress check --fix` does it.\n"
+        "\n"
+        "withheld a: frontmatter-invalid\n"
+        "1 skill: 0 published, 1 withheld. 1 error.\n"
+    )
+
+
+def test_repeats_are_folded_unless_all_are_asked_for(repo, cli):
+    repo.write({f"s{n}/SKILL.md": skill_md(f"s{n}", front="owner: x") for n in range(40)})
+    assert cli("check", repo.path).out.count("`owner` is not") == 3
+    assert cli("check", repo.path, "--all").out.count("`owner` is not") == 40
+
+
+def test_a_skills_text_cannot_steer_a_terminal_or_a_runner(repo, cli):
+    body = "[x](x.md) \x1b[2J \x9b1m ##[error]x\n"
+    folder = "::error::\x1b]0;x\x07"
+    commit_objects(repo, {f"{folder}/SKILL.md": skill_md("a", '"\\e[31m \\x9b"', body=body)})
+    for options in ([], ["--format", "json"]):
+        out = cli("check", repo.path, "--ref", "HEAD", *options).out
+        assert not any(mark in out for mark in ("\x1b", "\x9b", "\x07", "##["))
+        assert not any(line.lstrip().startswith("::") for line in out.splitlines())
+
+
+def test_explain(cli):
+    assert "## Why" in cli("explain", "link-case").out
+    assert "| link-case | warning |" in cli("explain").out
+    outcome = cli("explain", "link-cas")
+    assert (outcome.code, "Did you mean link-case" in outcome.err) == (2, True)
+
+
+def test_workers_give_what_one_process_does(repo, monkeypatch, tmp_path):
+    repo.commit({f"s{n}/SKILL.md": skill_md(f"s{n}", body=f"[x](x{n}.md)\n") for n in range(9)})
+    alone = by_path(repo.path, "HEAD")
+    monkeypatch.setenv("SKILLPRESS_CACHE", str(tmp_path / "cold"))
+    monkeypatch.setenv("SKILLPRESS_JOBS", "2")
+    monkeypatch.setattr(inspection, "_BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(inspection, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(inspection, "examine", None)  # Only a worker still has it.
+    assert by_path(repo.path, "HEAD") == alone
+
+
+def test_check_loads_no_library_that_it_does_not_need(repo):
+    repo.write({"a/SKILL.md": skill_md("a")})
+    script = (
+        "import sys; from skillpress.cli import run; run(['check', sys.argv[1]])\n"
+        "heavy = {'mkdocs', 'numpy', 'onnxruntime', 'sigstore', 'cryptography', 'httpx', 'mcp'}\n"
+        "sys.exit(' '.join(heavy & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, repo.path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_our_own_skills_pass_without_a_warning(cli):
+    report = cli("check", PROJECT, "--format", "json").json
+    assert len(report["skills"]) >= 5
+    assert [it for s in report["skills"] for it in s["findings"] if it["severity"] != "note"] == []

@@ -1,0 +1,131 @@
+import pytest
+
+from tests.support.skills import skill_md
+from tests.support.surveys import LEXICAL_ONLY, by_path, places_of, rules_of
+
+A = "skills/a/SKILL.md"
+FORBIDDEN = skill_md("a", body="Ask legacy-db for the rows.\n")
+PATTERN = '[[gates.patterns]]\nid = "no-legacy"\npattern = "legacy-\\\\w+"\nmessage = "Retired"\n'
+
+
+def waiver(*lines, rule="no-legacy"):
+    return "\n".join(["[[gates.waivers]]", f'rule = "{rule}"', 'reason = "Reviewed"', *lines, ""])
+
+
+@pytest.fixture
+def judged(repo):
+    def run(settings, files=None):
+        repo.write({A: FORBIDDEN, "skillpress.toml": PATTERN + settings} | (files or {}))
+        record = by_path(repo.path)["skills/a"]
+        return record, next((it for it in record.findings if it.rule == "no-legacy"), None)
+
+    return run
+
+
+def test_a_pattern_rule_is_a_rule_like_any_other(judged, cli, repo, monkeypatch):
+    record, finding = judged("")
+    assert (record.status, finding.line, finding.excerpt.marked) == ("withheld", 5, "legacy-db")
+    monkeypatch.chdir(repo.path)
+    assert "Retired" in cli("explain", "no-legacy").out
+    assert judged('files = ["*.py"]\n')[1] is None
+
+
+@pytest.mark.parametrize("target", ['skill = "a"', 'path = "skills/*"', f'path = "{A}"'])
+def test_a_security_waiver_is_bound_to_the_content(judged, target):
+    record, finding = judged(waiver(target))
+    binding = f'digest = "{record.digest}"'
+    assert record.status == "withheld"
+    assert binding in finding.fix
+    record, finding = judged(waiver(target, binding))
+    assert (record.status, finding.waived) == ("published", "Reviewed")
+    record, finding = judged(waiver(target, binding), {"skills/a/x.md": "More.\n"})
+    assert record.status == "withheld"
+    assert "has changed" in finding.fix
+
+
+def test_a_waiver_expires_by_the_commit_for_build_and_today_for_check(judged, repo, cli, tmp_path):
+    digest = judged("")[0].digest
+    judged(waiver('skill = "a"', f'digest = "{digest}"', "expires = 2026-03-01") + LEXICAL_ONLY)
+    repo.commit()
+    build = ("build", repo.path, "--strict", "--out", tmp_path / "out")
+    assert cli(*build).code == 0
+    assert cli(*build, "--as-of", "2026-03-02").code == 1
+    assert "expired on 2026-03-01" in cli("check", repo.path, "--ref", "HEAD").out
+
+
+def test_waived_findings_stay_visible_and_idle_waivers_are_named(repo, cli):
+    settings = waiver('skill = "a"', rule="link-broken") + waiver('skill = "b"', rule="link-case")
+    repo.write({A: skill_md("a", body="[x](x.md)\n"), "skillpress.toml": settings})
+    outcome = cli("check", repo.path)
+    assert "waived: Reviewed" in outcome.out
+    assert "link-case for b matches no finding" in outcome.err
+
+
+@pytest.mark.parametrize(("setting", "found"), [("warning", {"no-legacy"}), ("off", set())])
+def test_severity_per_rule(judged, setting, found):
+    record, _ = judged(f'[gates.severity]\nno-legacy = "{setting}"\n')
+    assert record.status == "published"
+    assert rules_of(record) & {"no-legacy"} == found
+
+
+def test_a_baseline_changes_the_exit_code_and_publishes_nothing(judged, repo, cli, tmp_path):
+    judged(LEXICAL_ONLY, {"b/SKILL.md": skill_md("b")})
+    assert cli("check", repo.path).code == 1
+    assert cli("check", repo.path, "--write-baseline").code == 0
+    repo.commit({A: FORBIDDEN.replace("Ask", "First a new line.\n\nAsk")})
+    assert cli("check", repo.path).code == 0
+    assert cli("build", repo.path, "--strict", "--out", tmp_path / "out").code == 0
+    assert places_of("legacy-db", tmp_path / "out") == []
+    (tmp_path / "mine.toml").write_text(PATTERN)
+    assert cli("check", repo.path, "--policy", tmp_path / "mine.toml").code == 1
+    repo.write({A: FORBIDDEN + "Then ask legacy-db again.\n"})
+    assert cli("check", repo.path).code == 1
+
+
+def test_a_baseline_does_not_cover_what_hides_past_the_listed_findings(judged, repo, cli):
+    judged("", {A: FORBIDDEN + "legacy-db\n" * 30})
+    cli("check", repo.path, "--write-baseline")
+    repo.write({A: FORBIDDEN + "legacy-db\n" * 30 + "legacy-mail\n"})
+    assert cli("check", repo.path).code == 1
+
+
+def test_profiles_turn_portability_warnings_into_errors(repo, cli):
+    repo.write({A: skill_md("a", front="argument-hint: month")})
+    profiles = ([], ["--profile", "claude-code"], ["--profile", "spec"], ["--profile", "claude-ai"])
+    assert [cli("check", repo.path, *profile).code for profile in profiles] == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "says"),
+    [
+        (waiver('skill = "a"', rule="link-borken"), "Did you mean link-broken"),
+        (waiver('skill = "a"', rule="name-invalid"), "cannot be excused"),
+        (waiver(rule="link-broken"), "needs `skill` or `path`"),
+        ('[gates.severity]\nduplicate-id = "off"', "cannot be excused"),
+        ('[gates.severity]\nlink-broken = "fatal"', "fatal"),
+        (PATTERN.replace("legacy-\\\\w+", "(?<=a)b"), "RE2"),
+        (PATTERN.replace("legacy-\\\\w+", "x*"), "matches empty text"),
+        (PATTERN.replace("no-legacy", "link-case"), "already a rule"),
+        ('title = "Ours"', "Did you mean `catalog.title`"),
+        ('[catalog]\nexclude = "docs"', "catalog.exclude"),
+        ('[catalog]\nrepository = "https://me:secret@git.example/x"', "no credentials"),
+        ("[catalog", "not valid TOML"),
+        ("format = 2", "Upgrade"),
+    ],
+)
+def test_bad_settings_are_named(repo, cli, settings, says):
+    outcome = cli("check", repo.write({A: skill_md("a"), "skillpress.toml": settings}).path)
+    assert outcome.code == 2
+    assert says in outcome.err
+
+
+def test_a_rule_that_crashes_withholds_that_skill_only(repo, monkeypatch):
+    from skillpress.gates.structure import spec
+
+    monkeypatch.setattr(spec, "name_fault", lambda name: 1 / (name != "crasher") and None)
+    repo.write({"crasher/SKILL.md": skill_md("crasher"), "sound/SKILL.md": skill_md("sound")})
+    records = by_path(repo.path)
+    assert rules_of(records["crasher"], "error") == {"rule-crashed"}
+    assert records["sound"].status == "published"
+    monkeypatch.undo()
+    assert by_path(repo.path)["crasher"].status == "published"

@@ -1,0 +1,47 @@
+"""Every example on a rule's page does what the page says."""
+
+import pytest
+
+from skillpress.gates.registry import all_rules, definitions
+from skillpress.gates.rule import OWASP
+from tests.support.generated_docs import DOCS, rule_pages
+from tests.support.surveys import commit_objects, rules_of, surveyed
+
+EXAMPLES = [
+    pytest.param(rule.id, example, flagged, id=f"{rule.id}-{label}-{number}")
+    for rule in all_rules().values()
+    for label, flagged, examples in (("flagged", True, rule.flagged), ("ok", False, rule.passing))
+    for number, example in enumerate(examples)
+]
+
+
+def commit_example(repo, example):
+    files = {f"skills/tables/{path}": data for path, data in example.contents().items()}
+    links = {f"skills/tables/{path}": target for path, target in example.links.items()}
+    commit_objects(repo, files | {"skillpress.toml": example.settings}, links)
+
+
+@pytest.mark.parametrize(("rule", "example", "flagged"), EXAMPLES)
+def test_example(repo, rule, example, flagged):
+    base = None
+    if example.before:
+        commit_example(repo, example.before)
+        base = {record.id: record for record in surveyed(repo.path, "HEAD").records}
+    commit_example(repo, example)
+    records = surveyed(repo.path, "HEAD", base=base).records
+    found = set().union(*map(rules_of, records))
+    assert records
+    assert "rule-crashed" not in found
+    assert (rule in found) == flagged, found
+
+
+def test_ids_are_unique_and_each_rule_names_a_risk():
+    assert len(all_rules()) == len(definitions())
+    for rule in all_rules().values():
+        assert rule.owasp
+        assert OWASP.keys() >= set(rule.owasp)
+
+
+def test_the_docs_pages_are_current():
+    written = {page.name: page.read_text("utf-8") for page in (DOCS / "rules").iterdir()}
+    assert written == rule_pages(), "run `make docs`"

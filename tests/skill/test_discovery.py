@@ -1,0 +1,170 @@
+import json
+
+import pytest
+
+from tests.support.skills import skill_md
+from tests.support.surveys import by_path, commit_objects, rules_of, surveyed
+
+
+def found(repo, files, links=None):
+    commit_objects(repo, files, links)
+    result = surveyed(repo.path, "HEAD")
+    return {it.path: it for it in result.records}, {it.path: it.reason for it in result.skipped}
+
+
+def paths(record):
+    return [file.path for file in record.files]
+
+
+def test_ids_come_from_the_name_and_the_nearest_plugin(repo):
+    records, _ = found(
+        repo,
+        {
+            "deep/.hidden/x/SKILL.md": skill_md("x"),
+            "packs/one/.claude-plugin/plugin.json": "\ufeff" + json.dumps({"name": "Acme Tools"}),
+            "packs/one/skills/go/SKILL.md": skill_md("go"),
+            "packs/two/.codex-plugin/plugin.json": "{not json",
+            "packs/two/skills/go/SKILL.md": skill_md("go", body="Other.\n"),
+        },
+    )
+    assert [it.id for it in records.values()] == ["x", "acme-tools/go", "two/go"]
+    assert {it.status for it in records.values()} == {"published"}
+
+
+def test_a_root_skill_leaves_out_what_is_not_its_own(repo):
+    files = {
+        "SKILL.md": skill_md("kit"),
+        "scripts/a.py": "",
+        "skillpress-setup.sh": "",
+        "skillpress.toml": '[catalog]\nexclude = ["private/"]\n',
+        "private/plan.md": "",
+        ".github/workflows/ci.yml": "",
+        "node_modules/x/index.js": "",
+        "docs/.skillpress-catalog": "",
+        "docs/index.html": "",
+        "sub/SKILL.md": skill_md("sub"),
+        "sub/notes.md": "",
+    }
+    records, _ = found(repo, files, {".claude/skills/sub": "../../sub"})
+    assert paths(records["."]) == ["SKILL.md", "scripts/a.py", "skillpress-setup.sh"]
+    assert "name-not-portable" not in rules_of(records["."])
+
+
+def test_a_nested_skill_is_listed_and_stays_among_its_parents_files(repo):
+    records, _ = found(repo, {"p/SKILL.md": skill_md("p"), "p/c/SKILL.md": skill_md("c")})
+    assert paths(records["p"]) == ["SKILL.md", "c/SKILL.md"]
+    assert paths(records["p/c"]) == ["SKILL.md"]
+
+
+def test_mirrors_fold_into_the_visible_then_shortest_path(repo):
+    text = skill_md("a")
+    records, skipped = found(
+        repo,
+        {".x/a/SKILL.md": text, "very/long/a/SKILL.md": text, "skills/a/SKILL.md": text},
+        {
+            ".y/a/SKILL.md": "../../skills/a/SKILL.md",
+            ".z/a": "../skills/a",
+            ".w/skills": "../skills",
+            ".y/lost/SKILL.md": "../../lost.md",
+        },
+    )
+    assert list(records) == ["skills/a"]
+    assert records["skills/a"].mirrors == (".x/a", ".y/a", ".z/a", "very/long/a")
+    assert skipped.pop(".y/lost") == "its SKILL.md is a symlink to nothing"
+    assert skipped.pop(".w/skills") == "a mirror of skills"
+    assert set(skipped.values()) == {"a mirror of skills/a"}
+
+
+def test_a_copy_with_one_more_file_is_no_mirror(repo):
+    text = skill_md("a")
+    records, _ = found(repo, {"a/SKILL.md": text, ".x/a/SKILL.md": text, ".x/a/run.sh": "true\n"})
+    assert [rules_of(it, "error") for it in records.values()] == [{"duplicate-id"}] * 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "listed"),
+    [
+        ("", ["other/b", "skills/a"]),
+        ('include = ["skills/**"]', ["skills/a"]),
+        ('exclude = ["./other"]', ["skills/a"]),
+        ('include = ["tests/fixtures/*"]', ["tests/fixtures/c"]),
+    ],
+)
+def test_include_and_exclude(repo, settings, listed):
+    folders = ["skills/a", "other/b", "tests/fixtures/c", "skills/node_modules/d"]
+    files = {f"{folder}/SKILL.md": skill_md(folder[-1]) for folder in folders}
+    records, skipped = found(repo, files | {"skillpress.toml": f"[catalog]\n{settings}\n"})
+    assert list(records) == listed
+    assert {*records, *skipped} == set(folders)
+
+
+def test_a_page_called_skill_md_is_not_a_skill(repo):
+    files = {"docs/skill.md": "# About skills\n", "skills/b/Skill.MD": "# No header\n"}
+    records, _ = found(repo, files | {"x/skill.md": skill_md("x")})
+    assert list(records) == ["skills/b", "x"]
+    assert all("skill-file-name" in rules_of(record) for record in records.values())
+
+
+def test_symlinks_ship_as_what_they_lead_to(repo):
+    records, _ = found(
+        repo,
+        {"s/a/SKILL.md": skill_md("a"), "lib/x.md": "Shared.\n", "lib/deep/y.md": "Deep.\n"},
+        {"s/a/one.md": "../../hop", "hop": "lib/x.md", "s/a/lib": "../../lib"},
+    )
+    assert paths(records["s/a"]) == ["SKILL.md", "lib/deep/y.md", "lib/x.md", "one.md"]
+    assert records["s/a"].files[-1].size == len("Shared.\n")
+
+
+@pytest.mark.parametrize(
+    ("links", "rule"),
+    [
+        ({"a/x": "../../up"}, "symlink-escapes"),
+        ({"a/x": "../hop/passwd", "hop": "/etc"}, "symlink-escapes"),
+        ({"a/x": "C:/Users"}, "symlink-escapes"),
+        ({"a/x": "y", "a/y": "x"}, "symlink-dangling"),
+        ({"a/x": "."}, "symlink-dangling"),
+        ({"a/x": "../b", "b/y": "../c", "c/z": "../b"}, "symlink-dangling"),
+        ({"a/x": "../.git/config"}, "symlink-dangling"),
+    ],
+)
+def test_symlinks_that_lead_nowhere_good(repo, links, rule):
+    records, _ = found(repo, {"a/SKILL.md": skill_md("a")}, links)
+    assert rule in rules_of(records["a"])
+    assert paths(records["a"]) == ["SKILL.md"]
+
+
+def test_links_that_multiply_stop_at_the_limit(repo):
+    links = {f"d{n}/{side}": f"../d{n + 1}" for n in range(30) for side in "lr"}
+    records, _ = found(repo, {"d0/SKILL.md": skill_md("d0"), "d30/x": ""}, links)
+    assert rules_of(records["d0"], "error") == {"over-limit"}
+    assert records["d0"].name == "d0"
+
+
+def test_an_oversized_file_is_refused_unread(repo):
+    repo.write({"a/SKILL.md": skill_md("a", body="x" * (2 * 2**20))})
+    (finding,) = [it for it in by_path(repo.path)["a"].findings if it.severity == "error"]
+    assert "the limit is 2 MiB" in finding.message
+
+
+@pytest.mark.parametrize("path", ["a/caf\udce9.md", "a/x\ny.md"])
+def test_a_name_that_cannot_be_shown_is_an_error_in_valid_json(repo, cli, path):
+    commit_objects(repo, {"a/SKILL.md": skill_md("a"), path: "", "b\udce9/SKILL.md": skill_md("b")})
+    report = cli("check", repo.path, "--ref", "HEAD", "--format", "json").json
+    assert [skill["status"] for skill in report["skills"]] == ["withheld"] * 2
+
+
+def test_a_plain_folder_and_one_skill_in_it(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "SKILL.md").write_text(skill_md(f"{name}-x"))
+    assert list(by_path(tmp_path)) == ["a", "b"]
+    assert "name-not-portable" in rules_of(by_path(tmp_path / "a/SKILL.md")["."])
+
+
+def test_naming_one_skill_still_sees_the_rest_of_the_repository(repo):
+    repo.commit({"skills/a/SKILL.md": skill_md("a"), "skills/c/SKILL.md": "broken"})
+    repo.write({"skills/b/SKILL.md": skill_md("a", body="Other.\n"), "skills/b/x/y.md": ""})
+    for named in ("skills/b", "skills/b/SKILL.md", "skills/b/x"):
+        records = by_path(repo.path / named)
+        assert list(records) == ["skills/b"]
+        assert rules_of(records["skills/b"], "error") == {"duplicate-id"}
