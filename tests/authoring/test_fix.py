@@ -18,7 +18,7 @@ REPAIRS = {
     ),
     "two faults": (
         'name: a\ndescription: "Sums "big" invoices"\nargument-hint: [month] or all\n',
-        "name: a\ndescription: 'Sums \"big\" invoices'\nargument-hint: \"[month] or all\"\n",
+        'name: a\ndescription: \'Sums "big" invoices\'\nargument-hint: "[month] or all"\n',
     ),
     "hash": (
         "name: a\ndescription: Posts to #finance daily.\n",
@@ -34,7 +34,8 @@ REPAIRS = {
         '  skillpress.network: "a.test b.test"\n',
     ),
     "into existing metadata": (
-        TOP + "metadata:\n    owner: |\n      x\n    graphorin:\n      status: draft\ntags: [a b, c]\n",
+        TOP
+        + "metadata:\n    owner: |\n      x\n    graphorin:\n      status: draft\ntags: [a b, c]\n",
         TOP + 'metadata:\n    owner: |\n      x\n    skillpress.tags: "a b, c"\n'
         '    skillpress.status: "draft"\n',
     ),

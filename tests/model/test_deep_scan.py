@@ -9,6 +9,7 @@ import pytest
 from tests.support.skills import skill_md
 
 REMARK = {"path": "SKILL.md", "quote": "the work", "severity": "error", "message": "Too eager"}
+REVIEW = json.dumps({"findings": [REMARK]})
 
 
 def completion(content):
@@ -58,13 +59,15 @@ def scan(repo, cli):
 
 def test_a_reply_adds_findings_after_a_rate_limit(scan, endpoint, monkeypatch):
     monkeypatch.setenv("SKILLPRESS_LLM_KEY", "test-key")
-    reply = f"```json\n{json.dumps({'findings': [REMARK]})}\n```"
+    reply = f"```json\n{REVIEW}\n```"
     endpoint.replies += [(429, b""), (200, completion(reply))]
     status, (finding,) = scan(*endpoint.options)
     assert (status, finding["line"], finding["excerpt"]["marked"]) == ("withheld", 5, "the work")
     path, authorization, body = endpoint.requests[-1]
     assert (path, authorization) == ("/v1/chat/completions", "Bearer test-key")
-    assert json.loads(body["messages"][1]["content"]) == [{"path": "SKILL.md", "text": skill_md("a")}]
+    assert json.loads(body["messages"][1]["content"]) == [
+        {"path": "SKILL.md", "text": skill_md("a")}
+    ]
 
 
 def test_a_clean_reply_removes_nothing(scan, endpoint):
@@ -97,7 +100,11 @@ def test_no_verdict_is_a_finding(scan, endpoint, replies, seconds, says):
 @pytest.mark.parametrize(
     ("program", "seconds", "says"),
     [
-        (f"assert 'Do the work' in sys.stdin.read(); print({json.dumps({'findings': [REMARK]})!r})", 60, "Too eager"),
+        (
+            f"assert 'Do the work' in sys.stdin.read(); print({REVIEW!r})",
+            60,
+            "Too eager",
+        ),
         ("time.sleep(600)", 0.5, "timed out"),
         ("sys.exit(4)", 60, "status 4"),
         ("while True: print('y' * 9999)", 60, "printed more than"),
@@ -107,7 +114,9 @@ def test_no_verdict_is_a_finding(scan, endpoint, replies, seconds, says):
 def test_a_command_as_the_model(scan, tmp_path, program, seconds, says):
     script = tmp_path / "model.py"
     script.write_text(f"import sys, time\n{program}\n")
-    _, (finding,) = scan("--llm-command", f'"{sys.executable}" "{script}"', "--llm-timeout", seconds)
+    _, (finding,) = scan(
+        "--llm-command", f'"{sys.executable}" "{script}"', "--llm-timeout", seconds
+    )
     assert says in finding["message"]
 
 

@@ -113,7 +113,9 @@ def spoiled(name, how="harmful"):
     [
         lambda how: [{"s/c/SKILL.md": spoiled("c", how), f"s/c/{MARKER}.md": MARKER}],
         lambda how: [{"skills/a/c/SKILL.md": spoiled("c", how)}],
-        lambda how: [{"s/c/SKILL.md": spoiled("c", how), "skills/a/x.md": Symlink("../../s/c/SKILL.md")}],
+        lambda how: [
+            {"s/c/SKILL.md": spoiled("c", how), "skills/a/x.md": Symlink("../../s/c/SKILL.md")}
+        ],
         lambda how: [{"s/c/SKILL.md": spoiled("c", how), "skills/a/c/SKILL.md": spoiled("c", how)}],
         lambda how: [{"s/c/SKILL.md": spoiled("c", how), "SKILL.md": skill_md("kit")}],
         lambda how: [{"s/c/SKILL.md": spoiled("c", how)}, {"s/c/SKILL.md": skill_md("c")}],

@@ -19,7 +19,9 @@ def test_the_preview_follows_the_working_tree(repo):
             web = httpx.Client(base_url=address, trust_env=False)
 
             def ids():
-                return [it["id"] for it in json.loads(web.get("api/v1/catalog.json").text)["skills"]]
+                return [
+                    it["id"] for it in json.loads(web.get("api/v1/catalog.json").text)["skills"]
+                ]
 
             assert address.startswith("http://127.0.0.1:")
             assert ids() == ["a"]

@@ -77,7 +77,9 @@ def test_a_scalar_keeps_its_text_and_place():
 
 
 WORDS = st.text(st.characters(categories=("L", "N", "P", "S", "Zs")), max_size=12)
-TREES = st.recursive(WORDS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=8)
+TREES = st.recursive(
+    WORDS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=8
+)
 
 
 @given(st.dictionaries(WORDS, TREES, min_size=1), st.booleans())

@@ -40,7 +40,7 @@ def _group(
 ) -> Iterator[str]:
     label = style(f"{severity}[{rule}]", _COLOURS[severity], bold=True)
     details = [excuse, counted(len(findings), "finding") if len(findings) > 1 else ""]
-    yield f"{label} {style(', '.join(filter(None, details)), dim=True)}".rstrip()
+    yield f"{label} {style(', '.join(filter(None, details)), dim=True)}" if any(details) else label
     shown = findings if everything else findings[: _SHOWN["warning" if excuse else severity]]
     for number, finding in enumerate(shown):
         yield from _finding(finding)
