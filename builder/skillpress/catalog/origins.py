@@ -1,0 +1,87 @@
+"""The import lock, and which skills it speaks for."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from skillpress.base.errors import UsageError, VerificationError
+from skillpress.base.text import one_line
+from skillpress.formats.document import decode
+from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock, Origin, license_path
+from skillpress.formats.record import SkillRecord
+from skillpress.gates.secrets import redact
+from skillpress.source.tree import Tree, ancestors, join
+
+_ADDRESS = re.compile(r"(?P<scheme>(?:https?|ssh)://)(?:[^/]*@)?(?P<rest>[^?#]*)")
+_SCP_ADDRESS = re.compile(r"[\w.-]+@[\w.-]+:.+")
+
+
+def read_lock(tree: Tree) -> dict[str, Import]:
+    """A lock that cannot be read stops the run, or its imports would pass for the catalog's own."""
+    if IMPORT_LOCK not in tree.entries:
+        return {}
+    data = (tree.read_small(IMPORT_LOCK) or b"").removeprefix(b"\xef\xbb\xbf")
+    try:
+        imports = decode(data, ImportLock, IMPORT_LOCK).imports
+    except VerificationError as error:
+        raise UsageError(error.message, error.hint or "Restore it from git.") from error
+    for path in imports:
+        if re.search(r"[\\:\0]", path) or {"", ".", "..", ".git"} & {*path.lower().split("/")}:
+            raise UsageError(f"{IMPORT_LOCK} is damaged: {path!r} is no folder of the repository")
+    return imports
+
+
+def origins(records: Sequence[SkillRecord], tree: Tree) -> Iterator[tuple[SkillRecord, Origin]]:
+    imports = read_lock(tree)
+    # Moving an import's folder does not make it the catalog's own.
+    strays = {
+        key: entry
+        for path, entry in imports.items()
+        if next(tree.below(path), None) is None
+        for key in (("path", path), ("id", entry.id), ("digest", entry.digest))
+    }
+    found: dict[str, Origin] = {}
+    for record in sorted(records, key=lambda it: len(it.path)) if imports else ():
+        keys = [("digest", record.digest), ("id", record.id)]
+        keys += [("path", path) for path in record.provenance.former_paths]
+        entry = imports.get(record.path) or next((strays[k] for k in keys if k in strays), None)
+        around = next((it for it in ancestors(record.path) if it in imports or it in found), None)
+        if entry:
+            found[record.path] = _origin(entry, tree, entry.digest != record.digest)
+        elif around and around in found:
+            below = record.path[len(around) + 1 :]
+            found[record.path] = replace(found[around], path=join(found[around].path, below))
+        elif around:
+            found[record.path] = _origin(imports[around], tree, True)
+        else:
+            continue
+        yield record, found[record.path]
+
+
+def _origin(entry: Import, tree: Tree, modified: bool) -> Origin:
+    def shown(text: str | None) -> str | None:
+        return text and one_line(redact(text[:1000]), 200)
+
+    copy = license_path(entry.license_digest) if entry.license_digest else None
+    kept = copy in tree.entries and tree.resolve(copy or "").path == copy
+    return Origin(
+        kind=entry.kind,
+        source=shown(public_name(entry)) or "",
+        ref=shown(entry.ref),
+        commit=shown(entry.commit),
+        path=shown(entry.path) or ".",
+        digest=entry.digest,
+        license=shown(entry.license),
+        license_file=copy if kept else None,
+        modified=modified,
+    )
+
+
+def public_name(entry: Import) -> str:
+    """The source without credentials, and without the folders of the importer's machine."""
+    if address := _ADDRESS.match(entry.source):
+        return address["scheme"] + address["rest"]
+    if entry.kind == "npm" or _SCP_ADDRESS.fullmatch(entry.source):
+        return entry.source
+    return re.split(r"[/\\]", entry.source.rstrip("/\\"))[-1]

@@ -1,0 +1,1 @@
+"""Running a skill's golden cases, and weighing stored results."""

@@ -1,0 +1,94 @@
+"""What a stored result is worth. Anyone can commit one, so only a signature makes it count."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from msgspec.structs import replace
+
+from skillpress.base.errors import VerificationError
+from skillpress.base.text import counted
+from skillpress.formats.document import decode
+from skillpress.formats.quality import (
+    SIGNATURE_SUFFIX,
+    EvalResult,
+    Evaluation,
+    Reason,
+    Score,
+    result_path,
+)
+from skillpress.formats.record import SkillRecord
+from skillpress.gates.quality.standing import content_digest
+from skillpress.settings.policy import Policy
+from skillpress.source.tree import Tree
+
+
+def outcome_of(result: EvalResult, policy: Policy) -> Literal["passed", "failed", "incomplete"]:
+    needed = policy.settings.quality.pass_percent * len(result.cases)
+    if 100 * result.count("passed") >= needed:
+        return "passed"
+    return "failed" if 100 * (len(result.cases) - result.count("failed")) < needed else "incomplete"
+
+
+def tally(result: EvalResult) -> str:
+    text = f"{result.count('passed')} of {counted(len(result.cases), 'case')} passed"
+    return text + (f", {unjudged} not judged" if (unjudged := result.count("unjudged")) else "")
+
+
+def evaluation_of(
+    record: SkillRecord, tree: Tree, policy: Policy, times: Sequence[datetime]
+) -> Evaluation:
+    path = result_path(record.id)
+    if path not in tree.entries:
+        return Evaluation()
+    document = tree.read_small(path) or b""
+    try:
+        result = decode(document, EvalResult, path)
+    except VerificationError:
+        return Evaluation(summary=f"{path} is damaged, or in a later format.")
+    found = Evaluation(
+        cases=len(result.cases),
+        passed=result.count("passed"),
+        time=result.time,
+        agreement=result.agreement,
+    )
+    days = policy.settings.quality.result_days
+    if (result.skill, result.digest) != (record.id, content_digest(record)):
+        return replace(found, status="stale", summary="The skill changed after its cases ran.")
+    if days and (times[-1] - result.time).days >= days:
+        summary = f"Its cases ran more than {counted(days, 'day')} ago."
+        return replace(found, status="stale", summary=summary)
+    try:
+        signer = _evaluator(document, tree.read_small(path + SIGNATURE_SUFFIX), policy, times)
+    except VerificationError as doubt:
+        summary = f"A result claims that {tally(result)}, but {doubt.message}."
+        return replace(found, status="claimed", summary=summary)
+    summary = f"{tally(result)}, in a run signed by {signer}."
+    return replace(found, status=outcome_of(result, policy), summary=summary, signer=signer)
+
+
+def _evaluator(
+    document: bytes, bundle: bytes | None, policy: Policy, times: Sequence[datetime]
+) -> str:
+    if bundle is None:
+        raise VerificationError("nobody signed it")
+    from skillpress.trust.documents import judge_document
+
+    signature = judge_document(document, bundle, policy, times)
+    if signature.status != "verified" or signature.publisher is None:
+        raise VerificationError(f"its signature is {signature.status}")
+    named = policy.settings.quality.evaluators
+    # Tier 2 may be a pattern that anyone's identity matches.
+    if signature.publisher not in named if named else signature.tier != 3:
+        raise VerificationError(f"{signature.publisher} is not among the policy's evaluators")
+    return signature.publisher
+
+
+def task_completion(evaluation: Evaluation, unmeasured: Score) -> Score:
+    if evaluation.signer is None:
+        signing = "Have an evaluator that the policy names run and sign its cases."
+        advice = signing if evaluation.status == "claimed" else unmeasured.next
+        return Score(None, (Reason(evaluation.summary, 0, 100),), advice)
+    value = 100 * evaluation.passed // evaluation.cases
+    mend = "Mend the skill where its cases fail, and give `eval` a judge for those in prose."
+    return Score(value, (Reason(evaluation.summary, value, 100),), mend if value < 100 else None)

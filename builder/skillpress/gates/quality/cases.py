@@ -1,0 +1,3 @@
+"""A skill's golden cases."""
+
+CASES_FILE = "evals/evals.json"
