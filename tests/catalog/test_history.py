@@ -69,7 +69,11 @@ def test_moves_are_followed(repo):
     repo.commit(skill("old", body=body) | skill("gone"))
     repo.commit({"old/SKILL.md": None} | skill("x/old", body=body))
     repo.commit({"x/old/SKILL.md": None, "gone/SKILL.md": None} | skill("new", body=body))
-    assert by_path(repo.path, "HEAD")["new"].provenance.former_paths == ("x/old", "old")
+    repo.commit(skill("new", name="newest", body=body))
+    with open_source(repo.path, "HEAD") as source:
+        result = survey(source, source.policy())
+        assert result.records[0].provenance.former_paths == ("x/old", "old")
+        assert result.lineage.former_ids(result.locations["new"], "newest") == ["new", "old"]
 
 
 def test_the_newcomer_loses_a_shared_id_however_it_sorts(repo):

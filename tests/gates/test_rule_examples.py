@@ -5,7 +5,7 @@ import pytest
 from skillpress.gates.registry import all_rules, definitions
 from skillpress.gates.rule import OWASP
 from tests.support.generated_docs import DOCS, rule_pages
-from tests.support.surveys import commit_objects, rules_of, surveyed
+from tests.support.surveys import commit_objects
 
 EXAMPLES = [
     pytest.param(rule.id, example, flagged, id=f"{rule.id}-{label}-{number}")
@@ -22,15 +22,15 @@ def commit_example(repo, example):
 
 
 @pytest.mark.parametrize(("rule", "example", "flagged"), EXAMPLES)
-def test_example(repo, rule, example, flagged):
-    base = None
+def test_example(repo, cli, rule, example, flagged):
     if example.before:
         commit_example(repo, example.before)
-        base = {record.id: record for record in surveyed(repo.path, "HEAD").records}
+        repo.git("tag", "v1")
     commit_example(repo, example)
-    records = surveyed(repo.path, "HEAD", base=base).records
-    found = set().union(*map(rules_of, records))
-    assert records
+    options = ("--base", "v1") if example.before else ()
+    skills = cli("check", repo.path, "--ref", "HEAD", "--format", "json", *options).json["skills"]
+    found = {finding["rule"] for skill in skills for finding in skill["findings"]}
+    assert skills
     assert "rule-crashed" not in found
     assert (rule in found) == flagged, found
 

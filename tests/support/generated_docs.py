@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skillpress.gates.registry import all_rules
-from skillpress.report.rule_pages import rule_index, rule_page
+from skillpress.gates.rule_pages import rule_index, rule_page
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -18,6 +18,7 @@ from skillpress.catalog.records import mask_secrets, outline
 from skillpress.catalog.verdicts import settle
 from skillpress.formats.findings import Finding
 from skillpress.formats.record import SkillRecord
+from skillpress.formats.release import Released
 from skillpress.formats.root import Skipped
 from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.engine import printable_path
@@ -86,6 +87,7 @@ def survey(
     also_now: bool = False,
     base: Mapping[str, SkillRecord] | None = None,
     review: Callable[[Skill], list[Finding]] | None = None,
+    released: Callable[[SkillRecord], Released | None] = lambda _: None,
     shard: tuple[int, int] | None = None,
 ) -> Survey:
     """Expiry is judged at `as_of`, by default the commit's time, and with `also_now` today too.
@@ -128,6 +130,7 @@ def survey(
         policy=policy,
         as_of=times[-1],
         base=base,
+        released=released,
         named_since=lambda record: lineage.named_since(locations[record.path], record.id),
         borrows={records[p].path: [records[o] for o in owners] for p, owners in borrowed.items()},
     )

@@ -6,7 +6,7 @@ import typer
 
 from skillpress.gates.adoption.judge import rules_under, unknown_rule
 from skillpress.gates.registry import all_rules
-from skillpress.report.rule_pages import rule_index, rule_page
+from skillpress.gates.rule_pages import rule_index, rule_page
 from skillpress.settings.policy import SETTINGS_FILE
 from skillpress.source.source import open_source
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from skillpress.formats.findings import Gate, Severity
 from skillpress.formats.record import SkillRecord
+from skillpress.formats.release import Released
 from skillpress.settings.policy import Policy
 from skillpress.skill.file import File
 from skillpress.skill.package import Skill
@@ -64,6 +65,8 @@ class CatalogView:
     """With `--base`, the skills there, by id."""
     named_since: Callable[[SkillRecord], int | None] = lambda _: None
     """Orders skills by when each took its id; None where history cannot tell."""
+    released: Callable[[SkillRecord], Released | None] = lambda _: None
+    """What an earlier release holds under a skill's id and version. A plain build never asks."""
     borrows: Mapping[str, Sequence[SkillRecord]] = field(default_factory=dict)
     """By path, the other skills whose files a skill ships: nested in it, or linked to."""
 

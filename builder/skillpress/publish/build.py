@@ -1,5 +1,6 @@
 """Writing everything that a survey allows to be published."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,7 +40,7 @@ def write_catalog(
     output: Output,
     *,
     release: Release | None = None,
-    revoked: tuple[str, ...] = (),
+    documents: Mapping[str, bytes] | None = None,
     identity: str | None = None,
     preview: bool = False,
 ) -> Built:
@@ -47,7 +48,7 @@ def write_catalog(
     settings = survey.policy.settings.catalog
     records, index = _write_skills(survey, output)
     usable = [record for record in records if record.usable]
-    documents = {**index.artifacts, **dict(schemas())}
+    documents = {**index.artifacts, **dict(schemas()), **(documents or {})}
     documents[layout.DISCOVERY_INDEX] = discovery_index(usable)
     documents["llms.txt"] = llms_txt(usable, settings)
     commit = survey.source.commit if survey.source.kind == "commit" else None
@@ -68,7 +69,7 @@ def write_catalog(
         ),
         lean=settings.lean,
         release=release,
-        revoked=revoked,
+        revoked=survey.policy.settings.release.revoked,
         notices=index.notices,
         skills=tuple(
             _listing(it, output.write(layout.record_path(it.id), encode(it))) for it in records

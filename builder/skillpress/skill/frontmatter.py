@@ -89,10 +89,17 @@ def _too_large(start: int) -> FrontmatterError:
     return FrontmatterError("limit", message, start)
 
 
+def _too_deep(start: int) -> FrontmatterError:
+    message = f"the frontmatter nests deeper than {LIMITS.frontmatter_depth} levels"
+    return FrontmatterError("limit", message, start)
+
+
 def _syntax_problem(error: yaml.YAMLError, source: str, offset: int) -> FrontmatterError:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return FrontmatterError("syntax", "the frontmatter holds a control character", offset)
     at = error.problem_mark.index
+    if "nesting depth" in str(error.problem):  # The parser looks ahead, and has a limit too.
+        return _too_deep(offset + at)
     if source[at : at + 1] == "\t":
         message = "the frontmatter is indented with a tab; YAML needs spaces"
         return FrontmatterError("syntax", message, offset + at, offset + at + 1)
@@ -147,8 +154,7 @@ class _Composer:
         if self._size > LIMITS.frontmatter_bytes:
             raise _too_large(start)
         if depth > LIMITS.frontmatter_depth:
-            message = f"the frontmatter nests deeper than {LIMITS.frontmatter_depth} levels"
-            raise FrontmatterError("limit", message, start)
+            raise _too_deep(start)
 
     def _node(self, event: Any, depth: int) -> Node:
         start, end = self._span(event)
