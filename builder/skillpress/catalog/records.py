@@ -9,6 +9,7 @@ from skillpress.base.text import estimate_tokens, one_line
 from skillpress.formats.record import Card, Composition, SkillRecord, TokenCost
 from skillpress.gates import capability
 from skillpress.gates.engine import RULE_CRASHED, check_skill, crash_message, locate, printable_path
+from skillpress.gates.quality.profile import add_profile
 from skillpress.gates.rule import Hit
 from skillpress.gates.secrets import redact
 from skillpress.settings.policy import Policy
@@ -75,8 +76,9 @@ def examine(skill: Skill, policy: Policy) -> SkillRecord:
             )
             for found in capability.infer(skill)
         )
+        add_profile(record, skill)
     except Exception as error:
-        crash = Hit(crash_message("capability inference", error))
+        crash = Hit(crash_message("profiling the skill", error))
         record.findings += locate(RULE_CRASHED, [crash], skill)
     return record
 
@@ -96,7 +98,7 @@ def _token_cost(skill: Skill) -> TokenCost:
 
 def mask_secrets(record: SkillRecord) -> None:
     """For a withheld skill, whose frontmatter still goes into reports."""
-    for name in (*Card.__struct_fields__, "frontmatter", "composition", "manifest"):
+    for name in (*Card.__struct_fields__, "frontmatter", "composition", "manifest", "contract"):
         setattr(record, name, _masked(getattr(record, name)))
 
 

@@ -15,6 +15,7 @@ from skillpress.catalog.categories import categorise
 from skillpress.catalog.inspection import inspect
 from skillpress.catalog.lineage import Lineage
 from skillpress.catalog.records import mask_secrets, outline
+from skillpress.catalog.upkeep import add_upkeep
 from skillpress.catalog.verdicts import settle
 from skillpress.formats.findings import Finding
 from skillpress.formats.record import SkillRecord
@@ -125,6 +126,7 @@ def survey(
     _add_provenance(result)
     result.notices += categorise(result.records, source.tree)
     _switch_off(list(records.values()), result)
+    add_upkeep(list(records.values()), source.tree, policy, times, base)
     view = CatalogView(
         records=list(records.values()),
         policy=policy,

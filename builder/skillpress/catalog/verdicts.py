@@ -6,6 +6,7 @@ from skillpress.formats.findings import SEVERITY_ORDER, Finding
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.engine import check_catalog
+from skillpress.gates.quality.standing import held_because, promotion_of
 from skillpress.gates.rule import CatalogView
 from skillpress.trust.tiers import standing_of
 
@@ -16,7 +17,10 @@ def settle(view: CatalogView, judge: Judge) -> None:
         unread = next((it for it in record.findings if judge.rules[it.rule].unread), None)
         lowered = f"some of it could not be checked ({unread.rule})" if unread else None
         record.tier, record.standing = standing_of(
-            record, view.policy, imported=False, lowered=lowered
+            record,
+            view.policy,
+            imported=record.origin is not None,
+            lowered=lowered or held_because(record, view.policy),
         )
         record.findings = list(judge.judge(record, record.findings))
     seen: set[tuple[str, str]] = set()
@@ -40,6 +44,7 @@ def settle(view: CatalogView, judge: Judge) -> None:
     while add(check_catalog(view, "verdicts")):
         pass
     for record in view.records:
+        record.promotion = promotion_of(record, view.policy)
         record.findings.sort(
             key=lambda it: (SEVERITY_ORDER[it.severity], it.path, it.line, it.column, it.rule)
         )

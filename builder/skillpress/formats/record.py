@@ -7,6 +7,7 @@ from msgspec import Struct
 from skillpress.formats.capabilities import Capability, Manifest
 from skillpress.formats.document import SCHEMA
 from skillpress.formats.findings import Finding
+from skillpress.formats.quality import Contract, Evaluation, Origin, Promotion, Quality
 from skillpress.formats.trust import Provenance, Signature, Standing
 
 Mode = Literal["100644", "100755"]
@@ -84,6 +85,13 @@ class SkillRecord(Card, kw_only=True):
     capabilities: tuple[Capability, ...] = ()
     manifest: Manifest | None = None
     composition: Composition = Composition()
+    contract: Contract = Contract()
+    quality: Quality = Quality()
+    evaluation: Evaluation = Evaluation()
+    promotion: Promotion = Promotion()
+    origin: Origin | None = None
+    """Where it was imported from."""
+    mined: bool = False
     tokens: TokenCost = TokenCost()
     frontmatter: dict[str, Any] = {}
     field_lines: dict[str, int] = {}

@@ -13,7 +13,7 @@ from skillpress.base.version import __version__
 from skillpress.catalog.survey import Survey
 from skillpress.formats import layout
 from skillpress.formats.document import encode
-from skillpress.formats.record import Artifact, SkillRecord
+from skillpress.formats.record import Artifact, Card, SkillRecord
 from skillpress.formats.root import Inputs, Listing, Release, Root, Withheld
 from skillpress.publish.archive import zip_of
 from skillpress.publish.discovery import discovery_index, llms_txt
@@ -108,7 +108,7 @@ def _write_skills(survey: Survey, output: Output) -> tuple[list[SkillRecord], Bu
     records, written = [], set()
     for record in track(listed, "Packing", len(listed)):
         if not record.usable:
-            records.append(replace(record, files=(), capabilities=(), findings=[], frontmatter={}))
+            records.append(_notice_of(record))
             continue
         skill = survey.load(record)
         packed = zip_of(((it.path, it.mode, it.data) for it in skill.files.values()), lean)
@@ -120,6 +120,12 @@ def _write_skills(survey: Survey, output: Output) -> tuple[list[SkillRecord], Bu
         records.append(replace(record, archive=archive))
         index.add(record, skill)
     return records, index.finish()
+
+
+def _notice_of(retired: SkillRecord) -> SkillRecord:
+    """Its card and provenance, and nothing drawn from its other files."""
+    kept = (*Card.__struct_fields__, "path", "digest", "tier", "standing", "signature")
+    return SkillRecord(**{name: getattr(retired, name) for name in (*kept, "provenance", "origin")})
 
 
 def _listing(record: SkillRecord, artifact: Artifact) -> Listing:

@@ -74,6 +74,7 @@ OWN_FIELDS = {
     "required-tools": OwnField("words"),
     "completion-checks": OwnField("phrases"),
     "documents": OwnField("words"),
+    "mined": OwnField("flag"),
 }
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
