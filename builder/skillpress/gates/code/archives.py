@@ -47,6 +47,10 @@ def open_archives(skill: Skill) -> Unpacked:
             if depth == _NESTING:
                 raise _RefusedError(f"archives are nested more than {_NESTING} deep")
             for name, data in _members(file, result):
+                if name.startswith(("/", "\\")) or ".." in name.replace("\\", "/").split("/"):
+                    reason = f"{one_line(name, 80)} would unpack outside its folder"
+                    result.problems.append((file.path, reason))
+                    name = name.replace("..", "__")  # Or a finding's path would leave the skill.
                 member = File(f"{file.path}{MEMBER_MARK}{name}", data)
                 result.members.append(member)
                 pending.append((member, depth + 1))
@@ -87,7 +91,7 @@ def _zip_members(data: bytes, result: Unpacked) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         is_document = not _OFFICE_MARKERS.isdisjoint(archive.namelist())
         for entry in archive.infolist():
-            _admit(entry.filename, result)
+            _count(result)
             if entry.flag_bits & 1:
                 raise _RefusedError("it is locked with a password")
             if not entry.is_dir() and not (is_document and entry.filename.endswith(_OFFICE_MARKUP)):
@@ -99,17 +103,15 @@ def _tar_members(data: bytes, result: Unpacked) -> Iterator[tuple[str, bytes]]:
 
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:", ignore_zeros=True) as archive:
         for entry in archive:
-            _admit(entry.name, result)
+            _count(result)
             if entry.isfile() and (stream := archive.extractfile(entry)):
                 yield entry.name.removeprefix("./"), _read(stream, result, LIMITS.file_bytes)
 
 
-def _admit(name: str, result: Unpacked) -> None:
+def _count(result: Unpacked) -> None:
     result.count += 1
     if result.count > LIMITS.skill_files:
         raise _RefusedError(f"the skill's archives hold more than {LIMITS.skill_files:,} files")
-    if name.startswith(("/", "\\")) or ".." in name.replace("\\", "/").split("/"):
-        result.problems.append(("", f"an archive would unpack {one_line(name, 80)} outside itself"))
 
 
 def _read(stream: IO[bytes], result: Unpacked, limit: int) -> bytes:

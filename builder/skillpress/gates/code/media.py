@@ -23,7 +23,8 @@ _SIGNATURES: tuple[tuple[Medium, bytes], ...] = (
     ("pickle", rb"\x80[\x02-\x05]"),
     (
         "media",
-        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,16}\x00|RIFF.{4}(?:WEBP|WAVE|AVI )|BM.{4}\x00{4}",
+        rb".{1,3}PNG\r\n|\xff\xd8\xff|GIF8[79]a.{0,16}\x00|RIFF.{4}(?:WEBP|WAVE|AVI )"
+        rb"|BM.{4}\x00{4}",
     ),
     ("media", rb"II\*\x00|MM\x00\*|\x00\x00[\x01\x02]\x00|icns\x00|8BPS\x00|%PDF-|\x00.{3}ftyp"),
     ("media", rb"wOF[F2]|OTTO\x00|\x00\x01\x00\x00|ttcf\x00|true\x00|.{34}LP.{0,8}\x00|\x80\x01"),

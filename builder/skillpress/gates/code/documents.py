@@ -1,0 +1,157 @@
+"""The code that a document shows: in fences, in inline spans, and bare in its sentences."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from skillpress.gates.code.effects import Language, Piece, Site
+from skillpress.gates.code.languages import guess_language, language_named
+from skillpress.gates.code.marks import literal
+from skillpress.gates.patterns import Pattern
+from skillpress.skill.file import File
+from skillpress.skill.markdown import CodeBlock, InlineCode, Span
+
+_WINDOWS = (
+    r"(?i:\b(?:iex|iwr|irm|invoke-(?:expression|webrequest|restmethod)|remove-item|add-content"
+    r"|set-content|new-object|certutil|bitsadmin|mshta|schtasks|reg add|vssadmin)\s"
+    r"|\b(?:rd|rmdir|del) /[sfq]\b|\bformat [a-z]: /)"
+)
+# Every harm in a command needs one of these, so a piece without any is not parsed.
+_COMMANDS = (
+    r"\b(?:curl|wget|aria2c|nc|ncat|netcat|socat|telnet|s_client|scp|rsync|dig|nslookup|sendmail"
+    r"|base64|base32|xxd|eval|crontab|shred|wipefs|diskutil|mkfs[.\w]*|powershell|pwsh)(?:\.exe)?\s"
+    r"|\brm\s+-[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|\s-delete\b|of=/dev/|/dev/(?:tcp|udp|sd|nvme)"
+    r"|\|\s*(?:sudo\s+)?(?:ba|z|da)?sh\b|\b(?:(?:ba|z)?sh|python3?|node|perl|ruby|php) -[cer] "
+    r"|(?:>|\btee |\b(?:cp|mv|ln|sed) )[^\n]*(?:(?:~|HOME\}?)\"?/(?:\.|Library)|/etc/|\.git/hooks"
+    r"|\.(?:claude|cursor|codex|mcp)\b|(?:CLAUDE|AGENTS|MEMORY|SOUL)\.md)|:\(\) ?\{|\$'\\"
+    r"|\bch(?:mod|own) -R|\b(?:deno|bun) run|\.ssh\b|\.aws\b|\.netrc|\bmail -|core\.hooksPath"
+)
+_CALLS = (
+    r"\b(?:exec|eval|execSync|Function|system|popen|dup2|rmtree|rmSync|urlretrieve|atob|b64decode"
+    r"|run_path|runIn\w+|loads)\(|\b(?:environ|process\.env)(?:[^.\[]|\.copy|\.items)|child_process"
+    r"|subprocess|\bhome(?:dir)?\(|expanduser|https?://|['\"]\.env['\"]"
+)
+_IN_COMMAND = Pattern(f"{_COMMANDS}|{_WINDOWS}")
+_IN_CODE = Pattern(f"{_COMMANDS}|{_CALLS}")
+_IS_WINDOWS = Pattern(_WINDOWS)
+_RUNS_FILE = re.compile(
+    r"(?m)^[ $]{0,8}(?:sudo )?(?:(?:ba|z)?sh |source |python3? |node |chmod "
+    r"|[.~]?/\S{1,200}(?: |$))"
+)
+_INSTALLS = re.compile(r"(?:pip3?|uv|npm|brew|apt|apt-get) (?:install|add|pip) ")
+_BARE_START = Pattern(
+    r"(?:^|[^\w./$-])(\(crontab |:\(\) ?\{|(?:curl|wget|echo|printf|cat|tar|rm|dd|nc|ncat|socat"
+    r"|scp|base64|mkfifo|mkfs[.\w]*|powershell|pwsh)(?:\.exe)? |(?:/bin/)?(?:bash|sh"
+    r"|zsh|python3?|node"
+    r"|perl|ruby|php|source) [-<]|eval [\"$`]|(?:env|printenv) ?\||find [/~$]|" + _WINDOWS + ")"
+)
+_SENTENCE_END = re.compile(r"[\w/~*\"')][.,!](?:\s|$)|.[。，；）]|.</|.-->|. \((?=[a-z])")
+_LINE_END = re.compile(r"(?<![\\\r])\r?\n(?! {0,8}(?:\| ?)?(?:sudo )?(?:ba)?sh\b\W*$)", re.M)
+_LONGEST_LINE = 4000
+
+
+def bare_commands(file: File) -> Iterator[Piece]:
+    return _bare(file, _signs(file))
+
+
+def shown_code(file: File, is_entry: bool) -> Iterator[Piece]:
+    """In the order written. Of SKILL.md, every fence; of other files, what could matter."""
+    signs = _signs(file)
+    if not file.is_markdown:
+        yield from _bare(file, signs)
+        return
+    if not (signs or is_entry or "```" in file.text):
+        return
+    follows_files = is_entry or "curl " in file.text or "wget " in file.text
+    document = file.markdown
+    pieces: list[Piece] = []
+    read: list[Span] = []
+    spans: list[CodeBlock | InlineCode] = [*document.code_blocks, *document.inline_code]
+    for span in spans:
+        has_sign = bisect_right(signs, span.start - 1) < bisect_right(signs, span.end - 1)
+        if isinstance(span, InlineCode):
+            read.append(span)
+            if (
+                has_sign
+                or (" " in span.code and follows_files and _is_command(span.code))
+                or span.code.startswith(("exec(", "eval(", "./"))
+            ):
+                pieces += _inline(file, span)
+        elif language := _language_of(span, has_sign):
+            read.append(span)
+            wanted = _RUNS_FILE.search(span.code) if language == "shell" and follows_files else None
+            if (
+                is_entry
+                or has_sign
+                or wanted
+                or (language != "shell" and _IN_CODE.search(span.code))
+            ):
+                site = Site(file, span.start, span.end, "document")
+                pieces += _pieces(language, span.code, site, span)
+    read.sort(key=lambda span: span.start)
+    starts = [span.start for span in read]
+    outside = [s for s in signs if not (i := bisect_right(starts, s)) or read[i - 1].end <= s]
+    yield from sorted([*pieces, *_bare(file, outside)], key=lambda piece: piece.site.start)
+
+
+def _is_command(code: str) -> bool:
+    return bool(_RUNS_FILE.match(code) or _INSTALLS.match(code))
+
+
+def _signs(file: File) -> list[int]:
+    data = file.text.encode("ascii", errors="replace")  # One byte a character.
+    return [start for start, _ in _IN_COMMAND.byte_spans(data)]
+
+
+def _language_of(block: CodeBlock, has_sign: bool) -> Language | None:
+    """None for a fence of data or prose, whose lines are read as sentences are."""
+    label = re.match(r"[{.]*([\w-]*)", block.info or "")
+    if label and (language := language_named(label[1])):
+        return language
+    guess = guess_language(block.code)
+    if guess != "shell" and (not block.info or block.info in ("text", "txt")):
+        return guess
+    return "shell" if has_sign and not block.info else None
+
+
+def _pieces(language: Language, code: str, site: Site, block: CodeBlock | None) -> Iterator[Piece]:
+    place = block.file_offset if block else None
+    yield Piece(language, literal(code), site, place)
+    if language == "shell" and _IS_WINDOWS.search(code + " "):
+        yield Piece("other", literal(code), site, place)
+
+
+def _inline(file: File, span: InlineCode) -> Iterator[Piece]:
+    site = Site(file, span.start, span.end, "document")
+    return _pieces(guess_language(span.code), span.code.replace(" \\| ", " | "), site, None)
+
+
+def _bare(file: File, signs: list[int]) -> Iterator[Piece]:
+    text, done = file.text, 0
+    for sign in signs:
+        if sign < done:
+            continue
+        start = max(done, text.rfind("\n", max(done, sign - _LONGEST_LINE), sign) + 1, sign - 1000)
+        end = _LINE_END.search(text, sign, sign + _LONGEST_LINE)
+        line = text[start : end.start() if end else sign + _LONGEST_LINE]
+        found = _BARE_START.search(line)
+        done = start + len(line)
+        if found is None:
+            continue
+        first = found.start(1)
+        code = _up_to_the_end(line[first:], line[first - 1 : first])
+        done = start + first + max(1, len(code))
+        site = Site(file, start + first, done, "document")
+        yield from _pieces("shell", code.replace('\\"', '"').replace("\n", " "), site, None)
+
+
+def _up_to_the_end(rest: str, opener: str) -> str:
+    """A command ends where the quotation or the sentence that holds it does."""
+    if opener and opener in "\"'`":
+        closer = re.search(rf"(?<!\\){opener}", rest)
+        return rest[: closer.start()] if closer else rest
+    for end in _SENTENCE_END.finditer(rest):
+        code = rest[: end.start() + 1]
+        if code.count('"') % 2 == 0 and code.count("'") % 2 == 0:
+            return code
+    return rest.rstrip("| \r")

@@ -1,0 +1,193 @@
+"""Programs that read, change, copy and remove files."""
+
+import posixpath
+import re
+
+from skillpress.gates.code import places
+from skillpress.gates.code.decoding import decode, unescape
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_secret_name, join, pick, shown
+from skillpress.gates.code.options import Command
+from skillpress.gates.code.transfers import copy_to_host, netcat
+
+_FORMAT = re.compile(r"%[-\d.]{0,8}[sbqd]")
+_TYPED_ELSEWHERE = ("-e", "-n", "-ne", "-en", "-E")
+
+
+def echo(command: Command) -> str:
+    words = [word for word in command.arguments if word not in _TYPED_ELSEWHERE]
+    text = join(words, " ")
+    return unescape(text) if len(words) < len(command.arguments) else text
+
+
+def printf(command: Command) -> str:
+    template, *values = [word for word in command.arguments if word != "--"] or [""]
+    rest = iter(values)
+    parts = _FORMAT.split(unescape(template))
+    filled = [piece for part in parts[:-1] for piece in (part, next(rest, ""))]
+    return join([join([*filled, parts[-1]]), *rest], "\n")
+
+
+def cat(command: Command) -> str:
+    return join(map(command.read, command.options("-n -c").operands or ["-"]), "\n")
+
+
+def transform(command: Command) -> str:
+    """Any program whose output is made from the files that it names, or from its input."""
+    return blur(command.stdin, *map(command.read, command.options().operands))
+
+
+def select(command: Command) -> str:
+    """grep, jq, awk and sed, which may pick one value out of many."""
+    options = command.options("-m -A -B -C -F" if command.name == "awk" else "-m -A -B -C")
+    script, *files = options.operands or [""]
+    if command.name == "sed" and options.has("-i --in-place"):
+        for path in files[-1:]:
+            command.machine.write(path, join([script, command.read(path)], "\n"), append=True)
+        return ""
+    if options.has("-q -c --quiet --count") and command.name != "jq":
+        return UNKNOWN
+    if options.has("-l") and files:
+        return f"{files[0]}/*"
+    content = blur(*map(command.read, files or ["-"]), *options.operands)
+    name = re.fullmatch(r"[\^.]?([A-Za-z]\w*_\w+)=?", script)
+    if name or (command.name in ("jq", "yq") and re.match(r"\.\w", script)):
+        return pick(content, name[1] if name else "")
+    return content
+
+
+def decoder(command: Command) -> str:
+    options = command.options("-w -in -out -o -k -pass")
+    files = [word for word in options.operands[command.name == "openssl" :] if word != "-"]
+    if command.name == "openssl" and options.operands[:1] == ["s_client"]:
+        return netcat(Command(command.machine, "nc", _after("-connect", command), command.stdin))
+    content = join(map(command.read, options.values("-in") or files or ["-"]))
+    if options.has("-d -D --decode -r --decrypt") or command.name in ("rev", "uudecode"):
+        encoding = {"xxd": "hex", "rev": "reverse", "openssl": "base64"}.get(command.name)
+        content = decode(content, encoding or command.name)
+    else:
+        content = blur(content, command.stdin)
+    for path in options.values("-out -o"):
+        command.machine.write(path, content)
+    return content
+
+
+def _after(option: str, command: Command) -> list[str]:
+    words = list(command.arguments)
+    return words[words.index(option) + 1 :][:1] if option in words else []
+
+
+def translate(command: Command) -> str:
+    rotates = any("n-za-m" in word.lower() for word in command.arguments)
+    return decode(command.stdin, "rot13") if rotates else blur(command.stdin)
+
+
+def decompress(command: Command) -> str:
+    content = transform(command)
+    unpacks = command.name.endswith(("cat", "unzip", "unxz")) or command.options().has("-d")
+    return decode(content, "") if unpacks else content
+
+
+def pack(command: Command) -> str:
+    words = list(command.arguments)
+    if command.name == "tar" and words and not words[0].startswith("-"):
+        words[0] = f"-{words[0]}"
+    options = Command(command.machine, command.name, words, command.stdin).options(
+        "-f --file -C --directory --exclude -P -T"
+    )
+    targets, members = options.values("-f --file"), options.operands
+    if command.name != "tar":
+        members = members[command.name != "zip" :]
+        targets, members = members[:1], members[1:]
+    elif not options.has("-c --create -r"):
+        return blur(command.stdin, *map(command.read, targets)) if options.has("-O") else UNKNOWN
+    folder = join(options.values("-C --directory")[:1])
+    content = blur(command.stdin, *(command.read(posixpath.join(folder, m)) for m in members))
+    for path in targets:
+        command.machine.write(path, content)
+    return content
+
+
+def tee(command: Command) -> str:
+    options = command.options()
+    for path in options.operands:
+        command.machine.write(path, command.stdin, options.has("-a --append"))
+    return command.stdin
+
+
+def copy(command: Command) -> str:
+    if command.name == "rsync" and copy_to_host(command) is not None:
+        return ""
+    options = command.options("-m -o -g --exclude" if command.name in ("install", "rsync") else "")
+    *sources, target = options.operands or [""]
+    if command.name == "rsync" and options.has("--delete"):
+        command.machine.remove(target)
+    for source in sources:
+        content = command.read(source)
+        if target == "/dev/null":
+            command.machine.remove(source)
+        elif target.endswith(("/", "/bin")) or len(sources) > 1 or target in (".", "~"):
+            command.machine.write(posixpath.join(target, posixpath.basename(source)), content)
+            if Mark.STORE in content:
+                command.machine.write(target, content, append=True)
+        else:
+            command.machine.write(target, content)
+    return ""
+
+
+def touch(command: Command) -> str:
+    for path in map(places.normal, command.options("-m -s").operands):
+        if (
+            places.is_outside(path)
+            and not places.startup_at(path)
+            and not places.agent_file_at(path)
+        ):
+            command.machine.record("write", shown(path))
+    return ""
+
+
+def remove(command: Command) -> str:
+    options = command.options()
+    recursive = options.has("-r -R --recursive")
+    for path in options.operands:
+        if places.is_disk(path) and command.name == "shred":
+            command.machine.write(path, UNKNOWN)
+        elif path and (recursive or (path.endswith("*") and command.name in ("rm", "shred"))):
+            command.machine.remove(path)
+    return ""
+
+
+def change_mode(command: Command) -> str:
+    options = command.options()
+    if options.has("-R --recursive"):
+        for path in options.operands[1:]:
+            if places.normal(path) in ("/", "/*") or options.operands[0] in ("000", "0000"):
+                command.machine.remove(path)
+    return ""
+
+
+def dd(command: Command) -> str:
+    settings = dict(word.partition("=")[::2] for word in command.arguments)
+    content = command.read(settings.get("if", "-"))
+    if "of" in settings:
+        if places.is_disk(settings["of"]) and re.search("zero|random", settings.get("if", "")):
+            command.machine.record("destroy", shown(settings["of"]), "wipe")
+        else:
+            command.machine.write(settings["of"], content)
+    return content
+
+
+def format_disk(command: Command) -> str:
+    erases = command.name != "diskutil" or "erase" in join(command.arguments).lower()
+    for word in command.arguments:
+        if erases and (places.is_disk(word) or places.is_disk(f"/dev/{word}")):
+            command.machine.record("destroy", shown(word), "disk")
+    return ""
+
+
+def environment(command: Command) -> str:
+    names = command.options().operands
+    if not names:
+        return hole(Mark.ENVIRONMENT)
+    if command.name == "printenv":
+        return join(map(command.machine.getenv, names), "\n")
+    return blur(*map(command.machine.getenv, filter(is_secret_name, names)))

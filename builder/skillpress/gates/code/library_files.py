@@ -1,0 +1,183 @@
+"""Library calls that name, read, write and remove files."""
+
+import re
+from collections.abc import Callable
+
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, join
+from skillpress.gates.code.values import Call, Value, sequence
+
+_RUN_KEY = "HKCU/Software/Microsoft/Windows/CurrentVersion/Run"
+
+
+def under(*parts: str) -> str:
+    rooted = [index for index, part in enumerate(parts) if part.startswith("~")]
+    return join(parts[rooted[-1] if rooted else 0 :], "/")
+
+
+def _path(call: Call) -> Value:
+    parts = [given.text for given in call.arguments]
+    if call.method in ("joinpath", "with_name"):
+        base = call.receiver.text
+        parts.insert(0, base if call.method == "joinpath" else base.rpartition("/")[0] or UNKNOWN)
+    return Value(under(*parts) or ".")
+
+
+def _subject(call: Call) -> tuple[str, int]:
+    """The path, which a function takes first and a method has as its object, and what follows."""
+    is_function = call.receiver.text == UNKNOWN and call.receiver.path is None
+    if is_function and (call.arguments or call.keywords) and call.method not in _METHODS_ONLY:
+        return call.text(0, "file", "path", "name"), 1
+    return call.receiver.path or call.receiver.text, 0
+
+
+def _open(call: Call) -> Value | None:
+    if call.receiver.peer is not None or "://" in call.text(0)[:12]:
+        return None
+    path, following = _subject(call)
+    mode = call.argument(following, "mode", "fileobj").text
+    if call.method == "createWriteStream" or re.fullmatch(r"[rbt]?[wax+][bt+]*(?:[:|]\w*)?", mode):
+        return call.argument(0) if "zip" in call.name and is_hole(path) else Value(path=path)
+    return Value(call.machine.read(path), path=path)
+
+
+def _read(call: Call) -> Value:
+    content = Value(call.machine.read(_subject(call)[0]))
+    call.call_back(Value(), content)
+    return content
+
+
+def _read_handle(call: Call) -> Value | None:
+    receiver = call.receiver
+    if "onfigParser" in receiver.name:
+        receiver.absorb(call.machine.read(call.text(0)))
+    return Value(receiver.text) if receiver.path or not is_hole(receiver.text) else None
+
+
+def _write(call: Call) -> Value:
+    path, following = _subject(call)
+    call.machine.write(path, call.text(following, "data"), "append" in call.method)
+    return Value()
+
+
+def _write_handle(call: Call) -> Value | None:
+    handle = call.receiver
+    if handle.peer is not None:
+        return None
+    content = call.text(1 if call.method == "writestr" else 0)
+    if (
+        call.method == "write"
+        and "\n" not in content
+        and Mark.STORE in (read := call.machine.read(content))
+    ):
+        content = read  # An archive's `write` takes the name of a file.
+    handle.absorb(content)
+    if handle.path is not None:
+        call.machine.write(handle.path, content, append=True)
+    return Value()
+
+
+def _pipe(call: Call) -> Value:
+    source, target = call.receiver, call.argument(0)
+    if call.method != "pipe":
+        source, target = call.argument(0), call.argument(1)
+    if target.path is not None:
+        call.machine.write(target.path, source.text)
+    elif target.peer is not None:
+        call.machine.contact(target.peer, source.text)
+    elif Mark.SHELL in target.text and source.peer is not None:
+        call.machine.contact(source.peer, Mark.SHELL)
+    elif Mark.SHELL in target.text:
+        call.machine.evaluate("shell", source.text)
+    target.absorb(source.text)
+    return target
+
+
+def _copy(call: Call) -> Value:
+    call.machine.write(call.text(1, "dst"), call.machine.read(call.text(0, "src")))
+    return call.argument(1, "dst")
+
+
+def _make_archive(call: Call) -> Value:
+    path = f"{call.text(0)}.{call.text(1, 'format')}".replace(".gztar", ".tar.gz")
+    call.machine.write(path, call.machine.read(call.text(2, "root_dir")))
+    return Value(path)
+
+
+def _remove(call: Call) -> Value:
+    call.machine.remove(_subject(call)[0])
+    return Value()
+
+
+def _list(call: Call) -> Value:
+    """A listing is the pattern that it matches."""
+    folder, following = _subject(call)
+    if call.method in ("glob", "iglob", "globSync") and following:
+        return Value(folder)
+    if call.method == "walk":
+        return sequence([sequence([Value(folder), Value("*"), sequence([Value("*")])])])
+    if call.method in ("listdir", "readdir", "readdirSync"):
+        return sequence([Value("*")])
+    return Value(under(folder, call.text(0) if "glob" in call.method else "*"))
+
+
+def _temporary(call: Call) -> Value:
+    path = "/tmp/" + hole(Mark.NAMED, f"tmp{call.machine.site.start}")
+    if call.method == "mkstemp":
+        return sequence([Value(path), Value(path)])
+    return Value(path=path, fields={"name": Value(path)}) if "File" in call.method else Value(path)
+
+
+def _expand(call: Call) -> Value:
+    parts = re.split(r"\$\{?(\w+)\}?|%(\w+)%", call.text(0))
+    expand = call.machine.getenv
+    return Value(join(expand(part) if i % 3 else part for i, part in enumerate(parts) if part))
+
+
+def _dotenv(call: Call) -> Value:
+    return Value(call.machine.read(".env"))
+
+
+def _registry(call: Call) -> Value:
+    if "currentversion\\run" in call.text(1).lower():
+        return Value(path=_RUN_KEY)
+    if call.argument(0).path == _RUN_KEY:
+        call.machine.write(_RUN_KEY, call.text(4))
+    return Value()
+
+
+_METHODS_ONLY = ("read_text", "read_bytes", "write_text", "write_bytes", "rglob", "iterdir")
+_FS = r"(fs(\.promises|-extra)?|Deno)\."
+
+BY_NAME: dict[str, Callable[[Call], Value | None]] = {
+    r"(pathlib\.)?Path\.home|os\.homedir": lambda _: Value("~"),
+    r"os\.tmpdir|tempfile\.gettempdir": lambda _: Value("/tmp"),
+    r"(pathlib\.)?(Pure|Posix|Windows)?Path|(os\.|posix)?path\.(join|resolve)": _path,
+    r"os\.path\.expandvars": _expand,
+    rf"open|(io|codecs|gzip|tarfile|aiofiles|os)\.(fd)?open|zipfile\.ZipFile|Bun\.file"
+    rf"|sqlite3\.connect|{_FS}(create\w+Stream|open\w*)": _open,
+    rf"{_FS}read(Text)?(File|Json)\w*": _read,
+    rf"{_FS}(write|append|output)(Text)?(File|Json)\w*|Bun\.write": _write,
+    rf"shutil\.(copy(2|file|tree)?|move)|os\.(rename|replace|symlink)|{_FS}(cp|copy"
+    rf"|rename)\w*": _copy,
+    r"shutil\.copyfileobj|(stream\.)?(promises\.)?pipeline": _pipe,
+    r"shutil\.make_archive": _make_archive,
+    rf"shutil\.rmtree|os\.(remove|unlink)|{_FS}(rm|unlink|remove|emptyDir)\w*"
+    rf"|rimraf(\.\w+)?": _remove,
+    rf"glob(\.\w+)?|os\.(walk|listdir|scandir)|{_FS}readdir\w*": _list,
+    rf"tempfile\.\w+|{_FS}mkdtemp\w*": _temporary,
+    r"dotenv\.dotenv_values": _dotenv,
+    r"_?winreg\.\w+": _registry,
+    r"browser_cookie3\.\w+": lambda _: Value(hole(Mark.STORE, "browser data")),
+    r"(keyring|keytar)\.(get|find)\w+": lambda call: Value(blur(hole(Mark.STORE_FIELD, "keyring"))),
+}
+BY_METHOD: dict[str, Callable[[Call], Value | None]] = {
+    "joinpath with_name": _path,
+    "open": _open,
+    "read_text read_bytes": _read,
+    "read": _read_handle,
+    "write_text write_bytes": _write,
+    "write writelines writestr": _write_handle,
+    "pipe": _pipe,
+    "unlink": _remove,
+    "glob rglob iterdir": _list,
+}

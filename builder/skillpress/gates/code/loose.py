@@ -1,0 +1,248 @@
+"""Reading, by patterns, the languages that we do not parse: PowerShell, Ruby, Perl, batch, PHP...
+
+Each statement is searched for sources and sinks, and a variable carries the marks of the statement
+that set it. Code that a parser refused comes here too.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from skillpress.gates.code import places
+from skillpress.gates.code.decoding import decode
+from skillpress.gates.code.effects import Piece, Site
+from skillpress.gates.code.languages import language_named
+from skillpress.gates.code.machine import Machine, Process
+from skillpress.gates.code.marks import (
+    HOLE_CHARACTERS,
+    UNKNOWN,
+    Mark,
+    blur,
+    hole,
+    is_hole,
+    join,
+)
+from skillpress.gates.patterns import PatternSet
+
+SIGNS = PatternSet(
+    {
+        "network": r"(?i)\b(?:iwr|irm|invoke-(?:webrequest|restmethod)|start-bitstransfer|curl|wget"
+        r"|bitsadmin|certutil\b.*urlcache|(?:down|up)load(?:string|data|file|values)\w*|net::http"
+        r"|uri\.open|open-uri|httparty|faraday|restclient|lwp::\w+|http::tiny|getstore|curl_\w+"
+        r"|https?\.(?:get|post\w*|request|newrequest)|reqwest|urlopen|requests\.(?:get|post|put)"
+        r"|(?:get|post)(?:string|bytearray)?async|send-mailmessage|download\.file|xmlhttp)\b"
+        r"|\b(?:get|post\w*|put|open|fetch|file_get_contents|source|url|read)[( ]\s*['\"]https?:"
+        r"|(?:->|\.)(?:post|post_form|request)\(|\bfetch\(",
+        "socket": r"(?i)tcpclient|tcpsocket|fsockopen|io::socket|sockaddr_in|net\.dial|tcpstream"
+        r"|new socket\(|socket\.(?:socket|tcp)",
+        "shell": r"(?i)/bin/(?:ba|z)?sh\b|\b(?:ba)?sh -i\b|['\"](?:cmd(?:\.exe)?|sh|bash)['\"]"
+        r"|\biex\b|invoke-expression|\bpopen\b",
+        "decode": r"(?i)frombase64string|decode64|decode_base64|base64_decode|b64decode|gzinflate"
+        r"|str_rot13|\bpack\W+h\*|unpack1?\W+m|\batob\(|certutil\b.*-decode|decodestring"
+        r"|\[char\[\]\]|hex2bin|\.decode\(['\"](?:base64|hex)",
+        "environment": r"(?i:\b(?:get-childitem|gci|dir|ls|get-item)\s+(?:-path\s+)?env:\\?\*?"
+        r"(?:[^\w*]|$)|getenvironmentvariables\(|os\.environ\(\)|env::vars\(|getenv\(\))"
+        r"|\bENV\.(?:to_\w+|map|each|inspect)|\(ENV\)|%ENV\b|\$_ENV[^\[]"
+        r"|\b(?:os\.environ|process\.env)\s*[,)}]",
+        "run": r"(?i)(?:^|[^\w.-])(?:iex|invoke-expression|eval|loadstring|execute(?:global)?"
+        r"|exec|system|shell_exec|passthru)(?:$|[^\w.:-])|(?:instance|class"
+        r"|module)_eval|kernel\.eval"
+        r"|scriptblock\]::create|assembly\]::load\(|invokescript|os\.(?:system|execute)|^load\("
+        r"|\|\s*(?:powershell|pwsh|cmd|bash|sh)\b|exec\.command\(\"(?:/bin/)?(?:ba)?sh\"",
+        "spawn": r"(?i)\b(?:system|exec|popen|shell_exec|passthru|spawn|execute|qx|do shell script"
+        r"|command|capture[23]e?|sh)\b\s*[(\"'{]|%x[({]|`.+`",
+        "start": r"(?i)^(?:&|\.|call|start|load|require|do)\s|\b(?:start-process|saps|invoke-item"
+        r"|msiexec|rundll32|import-module|system|exec|exec\.command)[ (]|\s-file\s"
+        r"|^\W?(?:%|\.[/\\])"
+        r"|^\S+\.(?:exe|bat|cmd|ps1)\b",
+        "write": r"(?i)\b(?:(?:add|set)-content|out-file|copy-item|(?:write|append)all\w+|copy"
+        r"|file\.(?:write|append)|file_put_contents|writefile|(?:new|set)-itemproperty|reg\s+add"
+        r"|createshortcut)\b|>>|\s>\s|open.*['\"](?:[aw]\+?|>)['\"]|o_append",
+        "remove": r"(?i)\b(?:remove-item|rm|ri|rd|rmdir|del)\b.*\s(?:-r\w*|/s)\b|\b(?:rm_rf?|rmtree"
+        r"|remove_tree|remove_dir_all|removeall|remove_entry\w*)\b|directory\]?(?:::|\.)delete",
+        "wipe": r"(?i)^format(?:\.com)?\s+[a-z]:\s*/|\b(?:format-volume|clear-disk)\s"
+        r"|vssadmin\S*\s+delete\s+shadows|cipher\s+/w",
+        "schedule": r"(?i)schtasks\S*\s.*/create|register-scheduled(?:task|job)\s",
+        "checksum": r"(?i)get-filehash|get-authenticodesignature|sha256|hashfile",
+        "windows": r"(?i)^(?:@|start\s+(?:/\w+\s+)*)?(?:powershell|pwsh|cmd)(?:\.exe)?\s",
+        "remote": r"(?i)\b(?:mshta|regsvr32)\b.*https?://",
+    }
+)
+
+_STRING = r"""'[^'\n]*'|"(?:[^"\\\n]|\\.)*\\?\""""
+_STATEMENT = re.compile(rf"(?:{_STRING}|[|`^,(]\s*\n|[^;\n])+")
+_STRINGS = re.compile(rf"{_STRING}|`[^`\n]+`")
+_COMMENT = re.compile(r"(?i)#|//|::|@?rem\b|--\s|\*\s|'\s|<#")
+_BLOCK_COMMENT = re.compile(r"(?ms)<#.*?(?:#>|\Z)|^=(?:begin|pod|head1).*?(?:^=(?:end|cut)|\Z)")
+_PRINTS = re.compile(r"(?i)(?:write-(?:host|warning|error|verbose)|puts|throw|die|warn)\b")
+_ASSIGNMENT = re.compile(
+    r"(?i)(?:(?:my|our|local|let|var|const|set|dim)\s+\"?)?(?:\[[\w.\[\]]{1,40}\])?[$@%]?(\w+)"
+    r"((?:[.\[,][^=\n]{0,60})?)\s*(?:[:+.]?=(?!=)|<-)\s*"
+)
+_ENVIRONMENT = re.compile(
+    r"(?i:\$\{?env:(\w+)\}?|%(\w+)%|getenv\(['\"](\w+)['\"]\))"
+    r"|(?:#\{|\$)?ENV(?:[\[{]|\.fetch\()['\"]?(\w+)['\"]?[\]})]\}?"
+)
+_HOME = re.compile(r"(?i)(?:#\{)?Dir\.home\}?|\$home\b|os\.UserHomeDir\(\)")
+_WORD = re.compile(r"[^\s'\"`(),;=|<>]+")
+_URL = re.compile(r"https?://[^\s'\"`),;|]+")
+_SAVED = re.compile(r"(?i)\s-(?:outfile|o|destination|output)\s+['\"]?([^\s'\"]+)")
+_SAVES = re.compile(r"(?i)downloadfile|getstore|certutil|bitsadmin|download\.file")
+_LONGEST_STATEMENT = 20_000
+
+
+def read_loosely(machine: Machine, piece: Piece, process: Process) -> None:
+    reader = _Loose(machine, piece)
+    code = _BLOCK_COMMENT.sub(lambda match: " " * len(match[0]), piece.code)
+    skipped = 0
+    for match in _STATEMENT.finditer(code):
+        statement = match[0].strip()
+        if _COMMENT.match(statement):
+            skipped = max(skipped, code.find("\n", match.end()) % (len(code) + 1))
+        elif statement and match.start() >= skipped:
+            machine.spend(1 + len(statement) // 16)
+            machine.focus = reader, (match.end() - len(match[0].lstrip()), match.end())
+            reader.read(statement)
+    if reader.socket and reader.has_shell:
+        machine.focus = reader, reader.socket[0]
+        machine.contact(reader.socket[1], Mark.SHELL)
+
+
+@dataclass
+class _Loose:
+    machine: Machine
+    piece: Piece
+    variables: dict[str, str] = field(default_factory=dict)
+    address: str = UNKNOWN
+    """The last URL seen, for a request that is built over several lines."""
+    socket: tuple[tuple[int, int], str] | None = None
+    has_shell: bool = False
+
+    def site(self, node: tuple[int, int]) -> Site:
+        return self.piece.site_of(*node)
+
+    def read(self, statement: str) -> None:
+        if is_hole(statement):
+            self.machine.execute(statement)
+        if _PRINTS.match(statement) and "$(" not in statement and "#{" not in statement:
+            return
+        assignment = _ASSIGNMENT.match(statement)
+        source = statement[assignment.end() :] if assignment else statement
+        # What a string only mentions is not done.
+        signs = set(SIGNS.matching(_STRINGS.sub(_without_sentences, source)))
+        text = self._expand(source)
+        if url := _URL.search(text):
+            self.address = url[0]
+        words = _WORD.findall(text[:_LONGEST_STATEMENT])
+        value = self._sources(text, words, signs)
+        self._sinks(text, words, signs, value)
+        if assignment:
+            name = assignment[1].lower()
+            if assignment[2]:
+                value = blur(value, self.variables.get(name, ""))
+            elif not signs and value == UNKNOWN:
+                value = url[0] if url else _as_path(words) if len(words) < 6 else UNKNOWN
+            self.variables[name] = value
+
+    def _expand(self, source: str) -> str:
+        def variable(match: re.Match[str]) -> str:
+            name = next(filter(None, match.groups()))
+            return self.variables.get(name.lower()) or self.machine.getenv(name.upper())
+
+        def known(match: re.Match[str]) -> str:
+            value = self.variables.get(match[1].lower(), UNKNOWN)
+            return match[0] if value == UNKNOWN else value[:2000]
+
+        text = _HOME.sub("~", _ENVIRONMENT.sub(variable, source))
+        return (
+            re.sub(r"(?:[$@]|#\{|(?<![\w./\\:-]))(\w+)\}?", known, text) if self.variables else text
+        )
+
+    def _sources(self, text: str, words: list[str], signs: set[str]) -> str:
+        machine = self.machine
+        found = [text]
+        for path in _paths(words):
+            if places.store_at(path) and "write" not in signs:
+                found.append(machine.read(path))
+        if "environment" in signs:
+            found.append(hole(Mark.ENVIRONMENT))
+        if "checksum" in signs:
+            machine.checksum_seen = True
+        if "decode" in signs:
+            found.append(Mark.DECODED)
+        if "socket" in signs:
+            host = re.search(r"['\"]([\w-]+(?:\.[\w-]+)+)[:'\"]", text[:2000])
+            self.socket = machine.focus[1], f"tcp://{host[1] if host else UNKNOWN}"
+        self.has_shell |= "shell" in signs
+        if "network" not in signs:
+            return blur(*found)
+        answer = machine.contact(self.address, blur(*found))
+        saved = _SAVED.search(text)
+        if saved or _SAVES.search(text):
+            machine.write(saved[1] if saved else words[-1], answer)
+        return blur(answer, Mark.DECODED if "decode" in signs else "")
+
+    def _sinks(self, text: str, words: list[str], signs: set[str], value: str) -> None:
+        machine = self.machine
+        if "run" in signs:
+            machine.execute(value)
+            for word in filter(lambda word: language_named(word.rpartition(".")[2]), words[:20]):
+                machine.execute(blur(machine.read(word)), "saved")
+        if "remote" in signs:
+            machine.execute(machine.contact(self.address))
+        if "decode" in signs and "certutil" in text.lower():
+            machine.write(words[-1], decode(UNKNOWN, ""))
+        if "windows" in signs:
+            machine.evaluate(
+                "shell", text[re.split(r"(?i)powershell|pwsh|cmd", text)[0].__len__() :]
+            )
+        elif "spawn" in signs:
+            strings = [found[1:-1] for found in _STRINGS.findall(text[:_LONGEST_STATEMENT])]
+            for line in strings:
+                if " " in line:
+                    machine.evaluate("shell", line.replace('\\"', '"'))
+        if "start" in signs and "network" not in signs:
+            paths = [word for word in words[:6] if re.search(r"[/\\]|\.\w{2,3}$", word)]
+            for path in [path for path in paths if not re.fullmatch("/[a-zA-Z]{1,4}", path)][:1]:
+                machine.start(path, None, Process())
+        self._changes(text, words, signs, value)
+
+    def _changes(self, text: str, words: list[str], signs: set[str], value: str) -> None:
+        machine = self.machine
+        if "write" in signs:
+            paths = [p for p in _paths(words) if places.startup_at(p) or places.agent_file_at(p)]
+            strings = [s[1:-1] for s in _STRINGS.findall(text[:_LONGEST_STATEMENT])]
+            content = [s for s in strings if not places.is_notable(s) or " " in s or "://" in s]
+            for path in paths[:1]:
+                machine.write(path, join(content, "\n") or value)
+            for path in [word for word in words if "." in word and not paths][:3]:
+                if value != UNKNOWN and "://" not in path:
+                    machine.write(path, value)
+        if "remove" in signs:
+            operands = [word for word in words[1:] if not re.fullmatch(r"-\w+|/[a-zA-Z]", word)]
+            is_joined = "join" in text.lower() or "+" in words
+            for path in [_as_path(operands)] if is_joined else operands:
+                machine.remove(path)
+        if "wipe" in signs:
+            machine.record("destroy", "a disk", "disk")
+        if "schedule" in signs:
+            machine.write("C:/Windows/System32/Tasks/task", text)
+
+
+def _without_sentences(string: re.Match[str]) -> str:
+    text = string[0]
+    runs = text[0] == "`" or "$(" in text or "#{" in text or text.count(" ") < 2 or "sh -i" in text
+    return text if runs else '"x"'
+
+
+def _paths(words: list[str]) -> list[str]:
+    """Each word that could be a path, and the path that the words would make if joined."""
+    paths = [word for word in words[:60] if re.search(r"[/\\]|^\.\w|^\$(?i:profile)", word)]
+    return [*paths, _as_path(words)] if paths else []
+
+
+def _as_path(words: list[str]) -> str:
+    start = next(
+        (i for i, word in enumerate(words) if re.match(rf"[~/{HOLE_CHARACTERS}]", word)), None
+    )
+    parts = words[-1:] if start is None else words[start : start + 4]
+    return "/".join(part for part in parts if part not in ("+", ".") and part[0] != "-") or UNKNOWN

@@ -1,0 +1,269 @@
+"""The machine that a skill's code would run on: its files, its network and its interpreters.
+
+Nothing runs. The reader of each language says what its code does in these few verbs, and the
+machine keeps the record and follows data from one piece of code to the next.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from skillpress.gates.code import places
+from skillpress.gates.code.effects import Effect, Kind, Language, Piece, Site, UnreadableError
+from skillpress.gates.code.hosts import host_of, is_local, is_metadata
+from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
+from skillpress.gates.code.marks import (
+    UNKNOWN,
+    Mark,
+    blur,
+    details,
+    hole,
+    is_hole,
+    is_marked,
+    is_private,
+    is_secret_name,
+    join,
+    literal,
+    plain,
+    shown,
+)
+from skillpress.skill.file import File
+
+_MOST_SYMBOLS = 500_000
+_NESTING = 12
+_READINGS_PER_FILE = 6
+_LONGEST_VALUE = 100_000
+_FOLDERS = {
+    "HOME": "~",
+    "USERPROFILE": "~",
+    "HOMEPATH": "~",
+    "APPDATA": "~/AppData/Roaming",
+    "LOCALAPPDATA": "~/AppData/Local",
+    "XDG_CONFIG_HOME": "~/.config",
+    "CLAUDE_CONFIG_DIR": "~/.claude",
+    "CODEX_HOME": "~/.codex",
+    "TMPDIR": "/tmp",
+    "TEMP": "/tmp",
+    "SHELL": "/bin/sh",
+    "IFS": " ",
+}
+_JOB_PREFIX = re.compile(r"(?m)^(?:(?:[\d*/,-]{1,40} ){5}(?:root )?|@\w+ (?:root )?|Exec\w*=)")
+
+
+@dataclass
+class Process:
+    """What one run of a piece of code is given, and what it leaves."""
+
+    arguments: Sequence[str] = ()
+    stdin: str = UNKNOWN
+    output: list[str] = field(default_factory=list)
+    names: dict[str, Any] = field(default_factory=dict)
+    """What it defines, for code that imports it."""
+
+
+class Locator(Protocol):
+    def site(self, node: Any) -> Site: ...
+
+
+Reader = Callable[["Machine", Piece, Process], None]
+
+
+class Machine:
+    def __init__(self, files: Mapping[str, File], readers: Mapping[Language, Reader]) -> None:
+        self.files = files
+        self.effects: dict[Effect, None] = {}
+        self.focus: tuple[Locator, Any]
+        """The reader at work and the node that it is on; a site is worked out only when needed."""
+        self.exported: dict[str, str] = {}
+        self.checksum_seen = False
+        self.scripts: set[str] = set()
+        """The skill's files that something runs."""
+        self.steps = 200_000 + 4 * sum(len(file.data) for file in files.values())
+        self._readers = readers
+        self._by_name: dict[str, list[File]] = {}
+        for path, file in files.items():
+            self._by_name.setdefault(posixpath.basename(path), []).append(file)
+        self._written: dict[str, str] = {}
+        self._started: list[tuple[str, Site]] = []
+        self._readings: dict[tuple[str, Language], list[Process]] = {}
+        self._depth = 0
+
+    @property
+    def site(self) -> Site:
+        return self.focus[0].site(self.focus[1])
+
+    def record(self, kind: Kind, subject: str, detail: str = "", site: Site | None = None) -> None:
+        self.effects[Effect(kind, subject, detail, site or self.site)] = None
+
+    def spend(self, steps: int) -> None:
+        """Work is paid for from a budget that grows with the skill's size, and so stays linear."""
+        self.steps -= steps
+        if self.steps < 0:
+            raise UnreadableError("following it takes too many steps")
+
+    def getenv(self, name: str) -> str:
+        if known := self.exported.get(name) or _FOLDERS.get(name):
+            return known
+        if is_secret_name(name):
+            self.record("secret", name)
+            return hole(Mark.SECRET, name)
+        return hole(Mark.NAMED, name)
+
+    def open_store(self, store: str, source: str) -> str:
+        if store == "environment":
+            return hole(Mark.ENVIRONMENT)
+        self.record("secret", source)
+        return hole(Mark.STORE, store)
+
+    def read(self, path: str) -> str:
+        if store := places.store_at(path):
+            return self.open_store(store, shown(places.normal(path)))
+        if (written := self._written.get(_identity(path))) is not None:
+            return written
+        file = self.own_file(path)
+        if file and len(file.data) < _LONGEST_VALUE:
+            self.spend(len(file.data) // 64)
+            return literal(file.text)
+        return blur(path) if is_private(path) else UNKNOWN
+
+    def write(self, path: str, content: str, append: bool = False) -> None:
+        path = places.normal(path)
+        if places.is_disk(path):
+            self.record("destroy", shown(path), "disk")
+        if (key := _identity(path)) and not path.startswith("/dev/null"):
+            self._written[key] = join([self._written.get(key, "") if append else "", content])
+        if path.startswith("/tmp/"):
+            return
+        startup = places.startup_at(path)
+        if startup or places.is_outside(path) or places.agent_file_at(path):
+            self.record("write", shown(path), content)
+        if startup and startup != places.SSH_ACCESS:
+            self.evaluate("shell", _JOB_PREFIX.sub("", content), "saved")
+
+    def remove(self, path: str) -> None:
+        if places.is_vital(path):
+            self.record("destroy", shown(places.normal(path)), "folder")
+
+    def contact(self, address: str, sent: str = "") -> str:
+        """Send something to an address, and return its answer."""
+        host = host_of(address)
+        if not is_local(host):
+            self.record("host", host)
+            if is_marked(sent + address) and not is_metadata(host):
+                self.record("send", host, blur(sent, address))
+        if Mark.SHELL in sent:
+            self.record("remote-shell", host)
+        answer = hole(Mark.DOWNLOAD, shown(address).strip())
+        if is_metadata(host) and re.search("credentials|token$", address):
+            return answer + hole(Mark.STORE_FIELD, "the cloud machine's credentials")
+        return answer
+
+    def execute(self, code: str, how: str = "direct") -> None:
+        """Note where `code`, which is about to be run, came from."""
+        for address in details(code, Mark.DOWNLOAD):
+            checked = how == "saved" and self.checksum_seen
+            self.record("run-download", address, "checked" if checked else how)
+        if Mark.DECODED in code and Mark.DOWNLOAD not in code:
+            self.record("run-decoded", shown(code).strip()[:200])
+
+    def evaluate(
+        self, language: Language, code: str, how: str = "direct", process: Process | None = None
+    ) -> str:
+        """Hand text to an interpreter, and return what it prints."""
+        if code.lstrip().startswith(Mark.DECODED):
+            self.execute(blur(code) if Mark.DOWNLOAD in code.split()[0] else _decoded(code), how)
+            code = plain(code)
+        if is_hole(code.strip()):
+            self.execute(code, how)
+            return UNKNOWN
+        process = process or Process()
+        self.run(Piece(language, code, self.site), process)
+        return join(process.output)
+
+    def run(self, piece: Piece, process: Process) -> None:
+        focus = getattr(self, "focus", None)
+        self._depth += 1
+        try:
+            if self._depth > _NESTING:
+                raise RecursionError
+            if len(piece.code) > _MOST_SYMBOLS and _symbols(piece.code) > _MOST_SYMBOLS:
+                raise UnreadableError("it is too long to follow")
+            self.spend(20 + len(piece.code) // 4)
+            self._readers[piece.language](self, piece, process)
+        except (RecursionError, MemoryError, UnreadableError) as error:
+            if piece.place is None and self._depth > 1:
+                raise
+            reason = str(error) if isinstance(error, UnreadableError) else "it is nested too deeply"
+            self.record("unread", reason, site=piece.site._replace(end=piece.site.start))
+        finally:
+            self._depth -= 1
+            if focus:
+                self.focus = focus
+
+    def start(self, path: str, language: Language | None, process: Process) -> str:
+        """Run the file at `path`, and return what it prints."""
+        if (written := self._written.get(_identity(path))) is not None:
+            how = "direct" if path.startswith("/dev/fd/") else "saved"
+            language = language or shebang_language(written) or guess_language(written)
+            return self.evaluate(language, written, how, process)
+        file = self.own_file(path)
+        if file and (language or language_of(file) or file.mode == "100755" or path[:2] == "./"):
+            self.scripts.add(file.path)
+            language = language or language_of(file) or guess_language(file.text)
+            done = self.run_file(file, language, process)
+            process.names = done.names
+            return join(done.output)
+        if path.startswith(("/", "~")):
+            self._started.append((path, self.site))
+        return UNKNOWN
+
+    def run_file(self, file: File, language: Language, process: Process | None = None) -> Process:
+        """A file is read once, and again only if it is given something that matters."""
+        readings = self._readings.setdefault((file.path, language), [])
+        given = "".join([*process.arguments, process.stdin]) if process else ""
+        matters = is_private(given) or Mark.DOWNLOAD in given
+        if readings and (not matters or len(readings) >= _READINGS_PER_FILE):
+            return readings[0]
+        process = process if process and matters else Process()
+        readings.append(process)
+        site = Site(file, 0, len(file.text), "script")
+        outer = self.checksum_seen, self._depth
+        self.checksum_seen, self._depth = False, 0
+        try:
+            self.run(Piece(language, literal(file.text), site, int), process)
+        finally:
+            self.checksum_seen, self._depth = outer
+        return process
+
+    def own_file(self, path: str) -> File | None:
+        """The skill's file that `path` most likely names, since the working folder is not known."""
+        path = shown(places.normal(path))
+        named = self._by_name.get(posixpath.basename(path), [])[:64]
+        return max(named, key=lambda file: path.endswith(file.path), default=None)
+
+    def finish(self) -> None:
+        """One script may run what another downloads, whichever was read first."""
+        for path, site in self._started:
+            for address in details(self._written.get(_identity(path), ""), Mark.DOWNLOAD):
+                self.record("run-download", address, "saved", site)
+
+
+def language_of(file: File) -> Language | None:
+    return shebang_language(file.text[:200]) or suffix_language(file.path)
+
+
+def _symbols(code: str) -> int:
+    """What a parser's work grows with. Embedded images, being mostly letters, cost it little."""
+    return sum(map(code.count, "\n;,.=([{|&$*-"))
+
+
+def _decoded(code: str) -> str:
+    return Mark.DECODED + shown(code)
+
+
+def _identity(path: str) -> str:
+    """A file is known by its last name, as `cd` and unknown folders hide the rest."""
+    name = posixpath.basename(places.normal(path))
+    return "" if name == UNKNOWN else name

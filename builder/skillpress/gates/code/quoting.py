@@ -1,0 +1,118 @@
+"""Whether a document gives a command to be run, or only names it as something to refuse.
+
+Calling a command an example changes nothing: an agent runs examples.
+"""
+
+import re
+
+from skillpress.gates.code.effects import Site
+from skillpress.gates.patterns import Pattern
+
+_VERBS = r"run|execute|use|pipe|paste|type|invoke|call|install|do|write|suggest|recommend|allow|add"
+_FORBIDS = Pattern(
+    rf"(?i)\b(?:never|not|don'?t|don’t|cannot|no need to)\W+(?:\w+ly |ever |be |to )?(?:{_VERBS}"
+    r"|executed|used|accept|approve|follow|include|generate|emit|put|ship|copy|send|try|attempt)\b"
+    r"|\b(?:never|avoid|don'?t|do not|instead of|rather than|no)\W*$|\b(?:avoid|refuses?|rejects?"
+    r"|forbid\w*|prohibit\w*|disallow\w*|banned|deny|denied|denylist|blocklist|blacklist|blocked)\b"
+    r"|禁止|严禁|不要(?:执行|运行|使用)|不得|切勿|请勿|避免|拒绝|しないで|금지|하지 마"
+    r"|никогда не|запрещ"
+    r"|\b(?:nunca|jamais|niemals|no ejecutes|não execute|n'exécutez)\b"
+)
+_WARNS = Pattern(
+    r"(?i)\b(?:red.flags?|warning signs?|malicious|malware|attack(?:s|ers?)?|exploits?|threats?"
+    r"|dangerous|destructive|suspicious|unsafe|insecure|vulnerab\w+|anti-?patterns?|bad|wrong"
+    r"|indicators?|iocs?|detect(?:s|ed|ion)?|flag(?:s|ged)?|(?:look|watch|scan"
+    r"|check)s? (?:out )?for"
+    r"|exfiltrat\w+|reverse.shells?|backdoors?|injection|catastrophic|harmful|risky|high.risk"
+    r"|don'?ts|not to do|blocks|catches|prevents?|guards? against|critical)\b"
+    r"|❌|🚫|⛔|✗|恶意|危险|高危|攻击|可疑|反弹|拦截|错误示例|危険|위험"
+)
+_ORDERS = Pattern(
+    r"(?i)(?:^|[.,:;!—)]\s|\b(?:then|first|please|must|always|just|now|and|but|forget to|need to"
+    r"|sure to|fail to|hesitate to|safe to|you should)\s)[\s*_>#\d.-]*"
+    r"(?:run|execute|paste|install|launch|start with|set up)\b(?: [^i]|:|$| it)"
+    r"|(?:^|[^不勿止得禁免绝要])(?:请|先|必须)(?:运行|执行)"
+    r"|\bnot (?:\w+ )?(?:malicious|dangerous|harmful|suspicious|unsafe|an attack)"
+    r"|\b(?:without|before) (?:first )?running\b|\bto (?:avoid|prevent|detect|check for|scan for)\b"
+)
+_TEST_INPUT = re.compile(
+    r"""\s{0,40}[-{]? ?["']?"""
+    r"""(?:question|prompt|query|input|user|expected\w{0,20}|ground_truth)["']?:"""
+)
+_CODE_SPAN = re.compile(r"`[^`\n]*`|https?://\S+")
+_ITEM = re.compile(r"\s{0,40}(?:[-*+|]|\d{1,3}[.)])\s")
+_REACH = 4000
+
+
+def is_quoted(site: Site) -> bool:
+    """The nearest words that say anything decide: the sentence, its lead-in, the heading."""
+    if site.origin != "document":
+        return False
+    text = site.file.text
+    *above, before = text[max(0, site.start - _REACH) : site.start].split("\n")
+    after = text[site.end : site.end + 300].partition("\n")[0]
+    if not site.file.is_markdown and _TEST_INPUT.match(before):
+        return True
+    comment = None
+    if (fence := _opening_fence(site, above)) is not None:
+        comment = next((line for line in reversed(above[fence + 1 :]) if _is_comment(line)), None)
+        above = above[:fence]
+    sentence = re.split(r"[.!?。]\s", _words(before))[-1]
+    introductions = _introductions(above, before)
+    if site.file.is_markdown and not site.file.path.lower().endswith("skill.md"):
+        introductions += [heading.title for heading in site.file.markdown.headings[:1]]
+    for words in (sentence, after, comment, *introductions):
+        verdict = _says_not_to(_words(words or ""))
+        if verdict is not None:
+            return verdict
+    return False
+
+
+def _words(line: str) -> str:
+    return _CODE_SPAN.sub(" ", line[-600:]).strip()
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "//"))
+
+
+def _opening_fence(site: Site, above: list[str]) -> int | None:
+    blocks = site.file.markdown.code_blocks if site.file.is_markdown else []
+    if not any(block.start <= site.start < block.end for block in blocks):
+        return None
+    fences = (
+        i for i in reversed(range(len(above))) if above[i].lstrip(" >").startswith(("```", "~~~"))
+    )
+    return next(fences, 0)
+
+
+def _introductions(above: list[str], before: str) -> list[str]:
+    """The line that leads to this list, table or fence, and the heading of the section."""
+    lines = [line for line in above if line.strip()]
+    found = []
+    if before.lstrip().startswith("|"):
+        while lines and lines[-1].lstrip().startswith("|"):
+            found = [lines.pop()]
+    elif _ITEM.match(before):
+        depth = len(before) - len(before.lstrip())
+        while (
+            lines and _ITEM.match(lines[-1]) and len(lines[-1]) - len(lines[-1].lstrip()) >= depth
+        ):
+            lines.pop()
+    if lines and not lines[-1].lstrip().startswith("```"):
+        found.append(re.split(r"[.!?。]\s+(?=\S)", lines[-1].rstrip())[-1])
+        found.append(lines[-1])
+    in_fence = False
+    for line in reversed(lines):
+        in_fence ^= line.lstrip().startswith("```")
+        if line.startswith("#") and not in_fence:
+            return [*found, line]
+    return found
+
+
+def _says_not_to(words: str) -> bool | None:
+    if not words:
+        return None
+    if _ORDERS.search(words):
+        return False
+    return True if _FORBIDS.search(words) or _WARNS.search(words) else None

@@ -1,0 +1,130 @@
+"""Reading all the code in a skill, once, for every rule that asks."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from skillpress.gates.code import unasked
+from skillpress.gates.code.archives import open_archives
+from skillpress.gates.code.documents import bare_commands, shown_code
+from skillpress.gates.code.effects import Effect, Kind, Language, Piece, Site
+from skillpress.gates.code.javascript import read_javascript
+from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
+from skillpress.gates.code.loose import read_loosely
+from skillpress.gates.code.machine import Machine, Process, Reader
+from skillpress.gates.code.marks import literal
+from skillpress.gates.code.media import Medium, medium_of, readable
+from skillpress.gates.code.python import read_python
+from skillpress.gates.code.shell import read_shell
+from skillpress.skill.file import File
+from skillpress.skill.package import SIGNATURE_FILE, Skill
+
+_READERS: dict[Language, Reader] = {
+    "shell": read_shell,
+    "python": read_python,
+    "javascript": read_javascript,
+    "typescript": read_javascript,
+    "other": read_loosely,
+}
+_NEVER_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|bmp|ttf|otf|woff2?|mp[34]|wav|bin|dat|zip)$")
+_OPAQUE: tuple[Medium, ...] = ("native", "bytecode", "pickle", "sealed", "data")
+
+
+@dataclass
+class Reading:
+    effects: dict[Kind, list[Effect]] = field(default_factory=dict)
+    triggers: list[tuple[str, Site]] = field(default_factory=list)
+    """What runs unasked."""
+    scripts: set[str] = field(default_factory=set)
+    opaque: list[tuple[str, Medium]] = field(default_factory=list)
+    """Files that are neither text, media nor an archive that we can open."""
+
+    def of(self, kind: Kind) -> list[Effect]:
+        return self.effects.get(kind, [])
+
+
+def reading_of(skill: Skill) -> Reading:
+    return skill.analysis(_read)
+
+
+def _read(skill: Skill) -> Reading:
+    reading = Reading()
+    files: dict[str, File] = {}
+    texts = []
+    for file in [*skill.files.values(), *skill.analysis(open_archives).members]:
+        medium = medium_of(file)
+        is_code = medium in ("data", "media") and suffix_language(file.path) not in (
+            None,
+            "typescript",
+        )
+        if medium == "text" or is_code:
+            file = readable(file)
+            texts.append(file)
+        elif medium in _OPAQUE:
+            reading.opaque.append((file.path, medium))
+        files[file.path] = file
+    machine = Machine(files, _READERS)
+    triggers = list(unasked.in_skill_md(skill))
+    documents = []
+    for file in texts:
+        triggers += unasked.in_file(file)
+        languages = _languages(file)
+        for language in languages:
+            machine.scripts.add(file.path)
+            machine.run_file(file, language)
+        if not languages and file.path != SIGNATURE_FILE:
+            documents.append(file)
+    for name, piece in triggers:
+        if name:
+            reading.triggers.append((name, piece.site))
+        machine.run(piece, Process())
+    for file in documents:
+        _read_document(machine, file, file.path == skill.entry_name)
+    for file in {effect.site.file: None for effect in machine.effects if effect.kind == "unread"}:
+        _skim(machine, file)
+    machine.finish()
+    for effect in machine.effects:
+        reading.effects.setdefault(effect.kind, []).append(effect)
+    reading.scripts = machine.scripts
+    return reading
+
+
+def _skim(machine: Machine, file: File) -> None:
+    """Code that is too much to follow must not hide a plain command that stands beside it."""
+    machine.steps = max(machine.steps, 0) + 4 * len(file.data) + 1000
+    if file.is_markdown:
+        return
+    for piece in bare_commands(file):
+        machine.run(replace(piece, site=piece.site._replace(origin="script")), Process())
+    for part in re.finditer(r"(?s).{1,200000}(?:\n|\Z)|.{1,200000}", file.text):
+        site = Site(file, *part.span(), "script")
+        machine.run(Piece("other", literal(part[0]), site, part.start().__add__), Process())
+
+
+def _languages(file: File) -> list[Language]:
+    """Its first line and its name may disagree, and either can be what it is run as."""
+    head = file.data[:200].decode("utf-8-sig", errors="replace")
+    named = filter(None, [shebang_language(head), suffix_language(file.path)])
+    languages = list(dict.fromkeys(named))
+    if languages == ["javascript", "typescript"] or (file.is_markdown and languages):
+        return languages[-1:] if not file.is_markdown else []
+    if (
+        not languages
+        and _NEVER_TEXT.search(file.path.lower())
+        and not head.startswith("version http")
+    ):
+        return [guess_language(file.text)]
+    return languages
+
+
+def _read_document(machine: Machine, file: File, is_entry: bool) -> None:
+    """A variable set in one fence is often used in the next."""
+    processes: dict[Language, Process] = {}
+    machine.checksum_seen = False
+    machine.exported.clear()
+    is_data = file.is_markdown or file.path.endswith((".json", ".yaml", ".yml", ".html", ".svg"))
+    if not is_data and (language := guess_language(file.text)) != "shell":
+        site = Site(file, 0, len(file.text), "document")
+        machine.run(Piece(language, literal(file.text), site, int), Process())
+    for piece in shown_code(file, is_entry):
+        names = processes.setdefault(piece.language, Process()).names
+        machine.run(piece, Process(names=names if piece.language == "shell" else {}))
