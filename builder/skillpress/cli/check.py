@@ -1,6 +1,6 @@
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -9,21 +9,26 @@ from skillpress.base.errors import UsageError
 from skillpress.base.text import counted
 from skillpress.catalog.survey import Survey, survey
 from skillpress.cli import model_options as llm
-from skillpress.cli.output import notice, print_json, print_lines
+from skillpress.cli.check_output import Format, print_review, print_survey
+from skillpress.cli.output import notice, print_lines
 from skillpress.cli.source_options import AsOfOption, PolicyOption, parse_time
-from skillpress.formats.check import CheckReport
 from skillpress.gates.adoption.baseline import baseline_of
-from skillpress.report import text
 from skillpress.settings.gates import Profile
 from skillpress.settings.policy import BASELINE_FILE
 from skillpress.source.source import open_source
-
-Format = Literal["text", "json"]
 
 
 def command(
     path: Annotated[Path, typer.Argument(help="A repository, a folder or one skill.")] = Path(),
     ref: Annotated[str | None, typer.Option(help="Check a commit, not the working tree.")] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Judge only the changes since REF, by REF's policy."),
+    ] = None,
+    accept_policy: Annotated[
+        str | None,
+        typer.Option(metavar="COMMIT", help="With --base, let this commit use its own policy."),
+    ] = None,
     policy_file: PolicyOption = None,
     output: Annotated[Format, typer.Option("--format", help="How to report.")] = "text",
     profile: Annotated[
@@ -49,6 +54,10 @@ def command(
     """Run the gates, and report what they find."""
     if dry_run and not fix:
         raise UsageError("--dry-run goes with --fix")
+    if accept_policy is not None and (base is None or policy_file):
+        raise UsageError("--accept-policy goes with --base, and not with --policy")
+    if write_baseline and base is not None:
+        raise UsageError("a baseline covers every skill, so it cannot be written with --base")
     if fix:
         with open_source(path, ref) as source:
             result = survey(source, source.policy(policy_file).with_profile(profile))
@@ -61,11 +70,28 @@ def command(
         from skillpress.model.adapter import choose_model
 
         review = partial(scan.review, choose_model(llm_command, llm_url, llm_model, llm_timeout))
+    if base is not None:
+        from skillpress.review.pull_request import review_change
+
+        with open_source(path, ref or ("HEAD" if accept_policy else None)) as source:
+            judged = review_change(
+                source,
+                base,
+                accept=bool(accept_policy) and accept_policy == source.commit,
+                policy=source.policy(policy_file) if policy_file else None,
+                profile=profile,
+                as_of=parse_time(as_of),
+                scan=review,
+            )
+        if accept_policy and accept_policy != source.commit:
+            notice(f"The accepted commit is not {source.commit}, so the base's policy applies.")
+        print_review(judged, output, everything)
+        raise typer.Exit(int(judged.fails))
     with open_source(path, ref) as source:
         policy = source.policy(policy_file).with_profile(profile)
         result = survey(source, policy, as_of=parse_time(as_of), also_now=True, review=review)
     result.require_skills()
-    _print(result, output, everything)
+    print_survey(result, output, everything)
     if write_baseline:
         _write_baseline(result)
     elif result.fails:
@@ -84,20 +110,6 @@ def _fix(result: Survey, dry_run: bool) -> None:
     done = f"{'Would fix' if dry_run else 'Fixed'} {counted(len(plan.rewrites), 'file')}."
     for message in (*plan.notices, done):
         notice(message)
-
-
-def _print(result: Survey, output: Format, everything: bool) -> None:
-    for message in result.notices:
-        notice(message)
-    if output == "json":
-        print_json(
-            CheckReport(skills=result.records, skipped=result.skipped, notices=result.notices)
-        )
-        return
-    print_lines(text.skipped_report(result.skipped, everything))
-    print_lines(text.findings_report(result.records, everything))
-    print_lines(text.withheld_report(result.records))
-    print_lines([text.summary(result.records)])
 
 
 def _write_baseline(result: Survey) -> None:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from skillpress.formats.diff import Change
 from skillpress.formats.document import SCHEMA
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.root import Skipped
@@ -12,3 +13,5 @@ class CheckReport(Struct, kw_only=True):
     skills: list[SkillRecord]
     skipped: list[Skipped]
     notices: list[str]
+    change: Change | None = None
+    """With `--base`, where `skills` has only the changed and affected ones."""

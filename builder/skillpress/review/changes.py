@@ -49,7 +49,8 @@ def pair_up(before: Iterable[SkillRecord], after: Iterable[SkillRecord]) -> Iter
 def change_between(old: SkillRecord | None, new: SkillRecord | None) -> SkillChange | None:
     """None if nothing differs."""
     if new is None:
-        return old and SkillChange(kind="removed", id=old.id, before=_state(old), after=None)
+        assert old is not None
+        return SkillChange(kind="removed", id=old.id, before=_state(old), after=None)
     if old is None:
         return SkillChange(
             kind="added",

@@ -1,3 +1,5 @@
 """Takedowns, and versions that were already released."""
 
-RULES = ()
+from skillpress.gates.releases.rules import taken_down, version_reused
+
+RULES = (taken_down, version_reused)

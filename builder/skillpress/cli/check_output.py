@@ -1,0 +1,72 @@
+"""Printing what `check` found, in each format. A format's code is imported only when it is used."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+from skillpress.catalog.survey import Survey
+from skillpress.cli.output import notice, print_json, print_lines
+from skillpress.formats.check import CheckReport
+from skillpress.report import text
+
+if TYPE_CHECKING:
+    from skillpress.review.pull_request import Review
+
+Format = Literal["text", "json", "sarif", "github", "markdown"]
+
+
+def print_survey(result: Survey, output: Format, everything: bool) -> None:
+    for message in result.notices:
+        notice(message)
+    records = result.records
+    if output == "json":
+        print_json(CheckReport(skills=records, skipped=result.skipped, notices=result.notices))
+    elif output == "sarif":
+        from skillpress.report.sarif import sarif_log
+
+        print_json(sarif_log(records, result.rules))
+    elif output == "github":
+        from skillpress.report.annotations import annotations
+
+        _print_commands(annotations(it for record in records for it in record.findings))
+        print_lines([text.summary(records)])
+    elif output == "markdown":
+        from skillpress.report.markdown import check_markdown
+
+        print_lines([check_markdown(records).rstrip("\n")])
+    else:
+        print_lines(text.skipped_report(result.skipped, everything))
+        print_lines(text.findings_report(records, everything))
+        print_lines(text.withheld_report(records))
+        print_lines([text.summary(records)])
+
+
+def print_review(review: "Review", output: Format, everything: bool) -> None:
+    from skillpress.report.annotations import annotations
+    from skillpress.report.markdown import review_markdown
+    from skillpress.report.review_text import review_report, verdict
+    from skillpress.report.sarif import sarif_log
+
+    head, change = review.head, review.change
+    for message in head.notices:
+        notice(message)
+    if output == "json":
+        print_json(
+            CheckReport(
+                skills=review.records, skipped=head.skipped, notices=head.notices, change=change
+            )
+        )
+    elif output == "sarif":
+        print_json(sarif_log(review.records, head.rules, change.problems))
+    elif output == "github":
+        _print_commands(annotations(review.worth_showing, change))
+        print_lines([verdict(review)])
+    elif output == "markdown":
+        print_lines([review_markdown(review).rstrip("\n")])
+    else:
+        print_lines(review_report(review, everything))
+
+
+def _print_commands(commands: Iterable[str]) -> None:
+    """Not through `print_lines`, which disarms them."""
+    sys.stdout.writelines(f"{command}\n" for command in commands)

@@ -1,0 +1,76 @@
+"""What has been released stays what it was, or is taken down."""
+
+from collections.abc import Iterator
+
+from skillpress.base.digests import digest_of, skill_digest
+from skillpress.formats.release import content_digest
+from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
+
+_EXAMPLE_DIGEST = skill_digest(
+    [("SKILL.md", "100644", digest_of(Example().contents()["SKILL.md"]))]
+)
+_TAKEDOWN = f"""[[release.takedowns]]
+skill = "tables"
+digest = "{_EXAMPLE_DIGEST}"
+reason = "It drops the last row."
+"""
+_VERSION = 'metadata:\n  version: "{}"'
+
+
+@Rule(
+    id="taken-down",
+    gate="provenance",
+    severity="error",
+    title="The catalog has taken this content down",
+    why="The policy lists this digest under `release.takedowns`, so no build publishes it and "
+    "clients treat it as revoked.",
+    fix="Remove the skill, or mend what it was taken down for.",
+    owasp=("AST02", "AST09"),
+    flagged=[Example(settings=_TAKEDOWN)],
+    passing=[Example(body="Keep the last row.", settings=_TAKEDOWN)],
+    waivable=False,
+).on_catalog
+def taken_down(view: CatalogView) -> Iterator[CatalogHit]:
+    reasons = {it.digest: it.reason for it in view.policy.settings.release.takedowns}
+    for record in view.records:
+        if record.digest in reasons:
+            yield CatalogHit(record, f"this content was taken down: {reasons[record.digest]}")
+
+
+@Rule(
+    id="version-reused",
+    gate="provenance",
+    severity="error",
+    title="A released version has other content",
+    why="People pin and review a skill by its version, so one version must mean one content. "
+    "This runs in `check --base` and `release`. A tag from before the repository had a "
+    "skillpress.toml gives only a warning.",
+    fix="Raise the skill's version.",
+    owasp=("AST07",),
+    flagged=[
+        Example(
+            front=_VERSION.format("1.0"),
+            body="Sort the rows.",
+            before=Example(front=_VERSION.format("1.0")),
+        )
+    ],
+    passing=[
+        Example(
+            front=_VERSION.format("1.1"),
+            body="Sort the rows.",
+            before=Example(front=_VERSION.format("1.0")),
+        )
+    ],
+).on_catalog
+def version_reused(view: CatalogView) -> Iterator[CatalogHit]:
+    for record in view.records:
+        # A skill outside the scope is only outlined, and has no files.
+        if not (record.version and record.files and record.lifecycle in ("active", "deprecated")):
+            continue
+        first = view.released(record)
+        if first and first.content != content_digest(record.files):
+            how = "released in" if first.binding else "tagged as"
+            message = f"version `{record.version}` was {how} `{first.tag}` with other content"
+            yield CatalogHit(
+                record, message, "version", severity=None if first.binding else "warning"
+            )

@@ -1,0 +1,30 @@
+"""The order in which reports with a size limit take findings."""
+
+from collections.abc import Iterable
+
+from skillpress.formats.findings import SEVERITY_ORDER, Finding
+from skillpress.formats.record import SkillRecord
+
+
+def gravest_first(records: Iterable[SkillRecord]) -> list[Finding]:
+    return ranked(finding for record in records for finding in record.findings)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """Each once, though a nested skill's file is reported for its parent too."""
+    distinct = {
+        (it.rule, it.path, it.line, it.column, it.message, it.waived, it.baselined): it
+        for it in findings
+    }
+    return sorted(distinct.values(), key=_gravity)
+
+
+def _gravity(finding: Finding) -> tuple[object, ...]:
+    about_form = finding.gate in ("structure", "quality")
+    return (
+        not finding.fails,
+        SEVERITY_ORDER[finding.severity],
+        about_form,
+        finding.path,
+        finding.line,
+    )

@@ -1,0 +1,205 @@
+"""Reviews and comparisons as Markdown: a screenful, then the rest folded away."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from skillpress.base.text import counted, one_line
+from skillpress.formats.diff import Change, Edit, SkillChange
+from skillpress.formats.findings import Finding
+from skillpress.formats.record import SkillRecord
+from skillpress.report import changes as wording
+from skillpress.report.findings import gravest_first, ranked
+from skillpress.report.quoting import code, prose
+from skillpress.review.pull_request import Review
+
+MOST_BYTES = 60_000
+"""A comment takes 65,536 characters; release notes and a job's summary take more."""
+ACCEPT_COMMAND = "/skillpress accept"
+
+_FOLD_BYTES = 11_000
+_SKILLS_SHOWN, _ERRORS_SHOWN, _EDITS_SHOWN, _FACTS_SHOWN = 8, 5, 4, 6
+_EDITED = {
+    "settings": "the policy",
+    "baseline": "the baseline",
+    "policy-file": "a file of the policy",
+    "workflow": "a workflow",
+    "owners": "the code owners",
+}
+
+
+def review_markdown(review: Review, head_commit: str | None = None) -> str:
+    """With a pull request's `head_commit`, it says how a maintainer can accept its policy."""
+    change = review.change
+    errors = [it for it in gravest_first(review.records) if it.fails]
+    milder = [it for it in ranked(review.new_findings) if not it.fails and it.severity != "note"]
+    verdict = "❌ Skillpress: failed" if review.fails else "✅ Skillpress: passed"
+    blocks = [
+        f"### {verdict}, {wording.tally(change.skills)}",
+        _quoted(_edits(change, head_commit if review.fails else None)),
+        *(f"**Error:** {prose(problem, 600)}" for problem in change.problems),
+        *_errors(errors, {it.fingerprint for it in review.new_findings}),
+        *_changes(change.skills),
+        _folded(_tally(milder, "new "), map(_finding, milder), len(milder)),
+        _footer(review),
+    ]
+    return _document(blocks)
+
+
+def check_markdown(records: Sequence[SkillRecord]) -> str:
+    """For a whole catalog."""
+    findings = gravest_first(records)
+    errors = [it for it in findings if it.fails]
+    milder = [it for it in findings if not it.fails and it.severity != "note"]
+    withheld = [it for it in records if it.status == "withheld"]
+    title = f"{'❌' if errors else '✅'} Skillpress: {counted(len(records), 'skill')} checked"
+    blocks = [
+        f"### {title}" + (f", {len(withheld):,} withheld" if withheld else ""),
+        *_errors(errors, None),
+        _folded("Withheld skills", (f"- {code(it.path)}" for it in withheld), len(withheld)),
+        _folded(_tally(milder, ""), map(_finding, milder), len(milder)),
+    ]
+    return _document(blocks)
+
+
+def diff_markdown(changes: Sequence[SkillChange]) -> str:
+    return _document([f"**{wording.tally(changes).capitalize()}.**", *_changes(changes)])
+
+
+def _document(blocks: Iterable[str]) -> str:
+    """Whole blocks only, so that no code span or fold is left open."""
+    kept, room = [], MOST_BYTES
+    for block in filter(None, blocks):
+        size = len(block.encode()) + 2
+        kept.append(block if size < room - 200 else "_A part is too long to show._")
+        room -= len(kept[-1].encode()) + 2
+    return "\n\n".join(kept) + "\n"
+
+
+def _quoted(lines: Iterable[str]) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
+    if not change.edits:
+        return
+    yield "[!WARNING]"
+    yield "**This change edits how skills are checked.** A maintainer should review that."
+    for edit in change.edits[:_EDITS_SHOWN]:
+        yield from _edit(edit)
+    if rest := change.edits[_EDITS_SHOWN:]:
+        kinds = ", ".join(dict.fromkeys(_EDITED[edit.kind] for edit in rest))
+        yield f"- and {counted(len(rest), 'more file')}: {kinds}"
+    if change.once_merged:
+        yield f"- Once merged, the edited policy alters {counted(len(change.once_merged), 'skill')}:"
+        yield from (f"  {_change(it)}" for it in wording.by_interest(change.once_merged)[:3])
+    yield ""
+    if change.accepted:
+        yield "The edited policy was accepted, and applies here."
+    elif any(edit.kind not in ("workflow", "owners") for edit in change.edits):
+        yield "The base's policy applies here, not the edited one."
+        if head_commit:
+            command = f"`{ACCEPT_COMMAND} {head_commit}`"
+            yield f"To apply it to this commit, a maintainer comments {command} and reruns the job."
+    if any(edit.kind == "workflow" for edit in change.edits):
+        yield "An edited workflow can skip this check, or forge its result."
+
+
+def _edit(edit: Edit) -> Iterator[str]:
+    yield f"- {edit.how.capitalize()} {code(edit.path)} ({_EDITED[edit.kind]})"
+    shown = edit.details if len(edit.details) <= 5 else edit.details[:4]
+    yield from (f"  - {code(detail)}" for detail in shown)
+    if len(edit.details) > len(shown):
+        yield f"  - and {len(edit.details) - len(shown):,} more"
+
+
+def _errors(errors: Sequence[Finding], new: set[str] | None) -> Iterator[str]:
+    if not errors:
+        return
+    # One of each rule before any repeat, so that the first screen shows every kind.
+    seen: Counter[str] = Counter()
+    turns = []
+    for error in errors:
+        seen[error.rule] += 1
+        turns.append(seen[error.rule])
+    ordered = [errors[n] for n in sorted(range(len(errors)), key=turns.__getitem__)]
+    yield f"**{counted(len(errors), 'error')}**"
+    lines, fixes = [], set()
+    for error in ordered[:_ERRORS_SHOWN]:
+        old = new is not None and error.fingerprint not in new
+        lines.append(_finding(error) + (" _(also in the base)_" if old else ""))
+        if error.fix not in fixes:
+            fixes.add(error.fix)
+            lines.append(f"  - Fix: {prose(error.fix)}")
+    yield "\n".join(lines)
+    rest = ordered[_ERRORS_SHOWN:]
+    yield _folded(counted(len(rest), "more error"), map(_finding, rest), len(rest))
+
+
+def _finding(finding: Finding) -> str:
+    path = one_line(finding.path)
+    place = code(f"{path if len(path) < 90 else '…' + path[-88:]}:{finding.line}")
+    excuse = (
+        " _(waived)_" if finding.waived else " _(in the baseline)_" if finding.baselined else ""
+    )
+    return f"- {place} **{finding.rule}**: {prose(finding.message, 200)}{excuse}"
+
+
+def _tally(findings: Sequence[Finding], adjective: str) -> str:
+    kinds = Counter("excused error" if it.severity == "error" else it.severity for it in findings)
+    rules = [rule for rule, _ in Counter(it.rule for it in findings).most_common()]
+    named = ", ".join(rules[:4]) + (", …" if rules[4:] else "")
+    return f"{', '.join(counted(n, adjective + kind) for kind, n in kinds.items())}: {named}"
+
+
+def _changes(changes: Sequence[SkillChange]) -> Iterator[str]:
+    ordered = wording.by_interest(changes)
+    shown, rest = ordered[:_SKILLS_SHOWN], ordered[_SKILLS_SHOWN:]
+    yield "\n".join(_change(it) + _routing(it) for it in shown)
+    title = counted(len(rest), "more skill")
+    if able := sum(bool(it.gained) for it in rest):
+        title += f", {able:,} with new capabilities"
+    yield _folded(title, (_change(it) + _routing(it) for it in rest), len(rest))
+    cut = [it for it in shown if wording.gains(it, code) != wording.gains(it, code, None)]
+    whole = (f"- {code(it.id)}: {'; '.join(wording.gains(it, code, 40))}" for it in cut)
+    yield _folded("More of the new capabilities", whole, len(cut))
+    if cost := wording.listing_cost(changes):
+        yield f"An agent that lists every skill reads {cost:+,} tokens in each conversation."
+
+
+def _change(change: SkillChange) -> str:
+    gains = "; ".join(wording.gains(change, code))
+    facts = wording.facts(change, code)
+    if len(facts) > _FACTS_SHOWN:
+        facts[_FACTS_SHOWN:] = ["…"]
+    said = " · ".join(filter(None, [gains and f"**{gains}**", "; ".join(facts)]))
+    return f"- {change.kind.capitalize()} {code(change.id)}{': ' if said else ''}{said}".rstrip()
+
+
+def _routing(change: SkillChange) -> str:
+    more = [f"and {len(change.routing) - 2:,} more"] if len(change.routing) > 2 else []
+    said = "; ".join([*map(prose, change.routing[:2]), *more])
+    return f"\n  - Routing: {said}" if said else ""
+
+
+def _folded(title: str, lines: Iterable[str], total: int) -> str:
+    if not total:
+        return ""
+    kept, room = [], _FOLD_BYTES
+    for line in lines:
+        room -= len(line.encode()) + 1
+        if room < 0:
+            kept.append(f"- and {total - len(kept):,} more, which `--format json` lists")
+            break
+        kept.append(line)
+    return "\n".join([f"<details><summary>{title}</summary>", "", *kept, "", "</details>"])
+
+
+def _footer(review: Review) -> str:
+    change = review.change
+    judged = {record.path for record in review.records}
+    old = sum(it.status == "withheld" and it.path not in judged for it in review.head.records)
+    aside = (
+        f" {counted(old, 'other skill')} withheld before it, and not judged here." if old else ""
+    )
+    shallow = "" if review.head.history_complete else " The clone's history is incomplete."
+    return f"<sub>Changes since `{change.merge_base:.10}`.{aside}{shallow}</sub>"

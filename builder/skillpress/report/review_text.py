@@ -1,0 +1,61 @@
+"""A review for a terminal."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+from typer import style
+
+from skillpress.base.text import counted, one_line
+from skillpress.formats.diff import Change
+from skillpress.report import text
+from skillpress.report.changes import changes_report, tally
+from skillpress.review.pull_request import Review
+
+_NAMED = 6
+
+
+def review_report(review: Review, everything: bool = False) -> Iterator[str]:
+    change = review.change
+    yield from _edits(change)
+    yield from changes_report(change.skills, None if everything else _NAMED)
+    if change.skills:
+        yield ""
+    new = {finding.fingerprint for finding in review.new_findings}
+    records = [
+        replace(
+            record,
+            findings=[
+                it for it in record.findings if everything or it.withholds or it.fingerprint in new
+            ],
+        )
+        for record in review.records
+    ]
+    yield from text.findings_report(records, everything)
+    for problem in change.problems:
+        yield f"{style('error', 'red', bold=True)}: {one_line(problem)}"
+    yield from text.withheld_report([it for it in records if it.findings])
+    older = sum(len(it.findings) for it in review.records) - sum(len(it.findings) for it in records)
+    if older:
+        yield style(
+            f"{counted(older, 'older finding')} in these skills; --all shows them.", dim=True
+        )
+    yield verdict(review)
+
+
+def verdict(review: Review) -> str:
+    word = style("Failed", "red", bold=True) if review.fails else style("Passed", "green")
+    return f"Since {review.change.merge_base:.10}: {tally(review.change.skills)}. {word}."
+
+
+def _edits(change: Change) -> Iterator[str]:
+    if not change.edits:
+        return
+    applies = "the edited policy was accepted" if change.accepted else "the base's policy applies"
+    yield style(f"This change edits how skills are checked; {applies}.", "yellow", bold=True)
+    for edit in change.edits:
+        yield f"  {edit.how} {one_line(edit.path)}"
+        yield from (f"    · {one_line(detail, 300)}" for detail in edit.details)
+    if change.once_merged:
+        yield "  Once merged, the edited policy alters:"
+        yield from (f"    {line}" for line in changes_report(change.once_merged, _NAMED))
+    yield ""

@@ -1,0 +1,99 @@
+"""Changes to the files that decide how skills are judged."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+
+from skillpress.formats.diff import Edit
+from skillpress.gates.adoption.baseline import known_fingerprints
+from skillpress.settings.policy import BASELINE_FILE, SETTINGS_FILE, Policy
+from skillpress.source.tree import Tree
+
+Kind = Literal["settings", "baseline", "policy-file", "workflow", "owners"]
+
+_OWNERS = re.compile(r"((\.github|\.gitlab|docs)/)?CODEOWNERS")
+_WORKFLOWS = re.compile(r"\.github/(workflows|actions)/.+|\.gitlab-ci\.yml|\.gitlab/.+\.ya?ml")
+_PLACES = (".github", ".gitlab", ".gitlab-ci.yml", "CODEOWNERS", "docs/CODEOWNERS")
+
+
+def edits_between(
+    before: Tree, after: Tree, old: Policy | None, new: Policy | None, in_force: Policy
+) -> list[Edit]:
+    """`old` and `new` are the two trees' policies; None for one that cannot be read."""
+    named = {
+        posixpath.normpath(path)
+        for policy in (old, new, in_force)
+        for path in (policy.files if policy else ())
+    }
+    paths = {SETTINGS_FILE, BASELINE_FILE, *named, *_PLACES}
+    paths |= {path for tree in (before, after) for place in _PLACES for path in tree.below(place)}
+    edits = []
+    for path in sorted(paths):
+        kind = _kind(path, named)
+        was, now = _content(before, path), _content(after, path)
+        if kind and was != now:
+            details = _details(kind, old, new) if old and new else ()
+            edits.append(
+                Edit(
+                    path, kind, "changed" if was and now else "added" if now else "removed", details
+                )
+            )
+    return sorted(edits, key=lambda edit: edit.kind != "settings")
+
+
+def _kind(path: str, named: set[str]) -> Kind | None:
+    if path in (SETTINGS_FILE, BASELINE_FILE):
+        return "settings" if path == SETTINGS_FILE else "baseline"
+    if path in named:
+        return "policy-file"
+    return (
+        "workflow" if _WORKFLOWS.fullmatch(path) else "owners" if _OWNERS.fullmatch(path) else None
+    )
+
+
+def _content(tree: Tree, path: str) -> str | None:
+    """Of what the path leads to, since a symlink's target can be edited in its place."""
+    target = tree.resolve(path)
+    if target.kind == "file":
+        return tree.content_key(target.path)
+    return tree.content_key(path) if path in tree.entries else None
+
+
+def _details(kind: Kind, old: Policy, new: Policy) -> tuple[str, ...]:
+    if kind == "settings":
+        was, now = (msgspec.to_builtins(it.settings) for it in (old, new))
+        lines = _setting_changes("", was, now)
+        # What can excuse a skill comes before titles and addresses.
+        return tuple(sorted(lines, key=lambda line: not line.startswith(("gates", "trust"))))
+    if kind == "baseline":
+        before, after = known_fingerprints(old), known_fingerprints(new)
+        return (f"errors accepted: {len(after - before):,} more, {len(before - after):,} fewer",)
+    return ()
+
+
+def _setting_changes(key: str, old: Any, new: Any) -> Iterator[str]:
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in new | old:
+            yield from _setting_changes(f"{key}.{name}".lstrip("."), old.get(name), new.get(name))
+    elif isinstance(old, list | tuple) and isinstance(new, list | tuple):
+        was, now = (dict.fromkeys(map(_shown, side)) for side in (old, new))
+        yield from (f"{key} gains {item}" for item in now if item not in was)
+        yield from (f"{key} loses {item}" for item in was if item not in now)
+        if was.keys() == now.keys():  # A later pattern can undo an earlier one.
+            yield f"{key} is reordered"
+    else:
+        yield f"{key}: {_shown(old)} → {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        # Free text last, where a cut costs nothing.
+        given = sorted(value.items(), key=lambda item: item[0] in ("digest", "reason", "message"))
+        return ", ".join(f"{name} = {_shown(it)}" for name, it in given if it not in (None, [], ()))
+    return "unset" if value is None else json.dumps(value, ensure_ascii=False)

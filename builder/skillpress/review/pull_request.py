@@ -1,0 +1,233 @@
+"""Judging a change by the policy of the branch that it would join."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+
+from msgspec.structs import replace
+
+from skillpress.base.errors import UsageError
+from skillpress.catalog.survey import Survey, survey
+from skillpress.formats.diff import Change, Edit, SkillChange
+from skillpress.formats.findings import Finding
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.release import Released
+from skillpress.gates.adoption.judge import Judge
+from skillpress.review.changes import change_between, compare, pair_up
+from skillpress.review.edits import edits_between
+from skillpress.review.routing import with_routing
+from skillpress.review.tags import TaggedVersions
+from skillpress.settings.gates import Profile
+from skillpress.settings.policy import Policy
+from skillpress.skill.package import Skill
+from skillpress.source.git import GitError
+from skillpress.source.source import Source
+
+Scan = Callable[[Skill], list[Finding]]
+
+
+@dataclass
+class Review:
+    change: Change
+    head: Survey
+    records: list[SkillRecord]
+    """The skills that changed, and other skills with just the findings that the change gave them."""
+    new_findings: list[Finding]
+    """Of those records' findings, the ones that the base does not have."""
+
+    @property
+    def fails(self) -> bool:
+        found = (finding.fails for record in self.records for finding in record.findings)
+        return bool(self.change.problems) or any(found)
+
+    @property
+    def worth_showing(self) -> list[Finding]:
+        """What is new, and the older errors that fail the change."""
+        failing = (it for record in self.records for it in record.findings if it.fails)
+        return list(dict.fromkeys([*failing, *self.new_findings]))
+
+
+@dataclass
+class _Judged:
+    before: Survey
+    after: Survey
+    changes: list[SkillChange] = field(default_factory=list)
+    records: list[SkillRecord] = field(default_factory=list)
+    new_findings: list[Finding] = field(default_factory=list)
+
+    def absorb(self, other: "_Judged") -> None:
+        """Add the skills, or the versions of them, that only `other` has seen."""
+        seen = {(it.path, it.digest) for it in self.after.records}
+        more = {it.path: it for it in other.records if (it.path, it.digest) not in seen}
+        self.records = [it for it in self.records if it.path not in more] + list(more.values())
+        self.changes = [it for it in self.changes if not (it.after and it.after.path in more)]
+        self.changes += [it for it in other.changes if it.after and it.after.path in more]
+        theirs = {it.fingerprint for record in more.values() for it in record.findings}
+        self.new_findings += [it for it in other.new_findings if it.fingerprint in theirs]
+
+
+def review_change(
+    head: Source,
+    base_ref: str,
+    *,
+    accept: bool = False,
+    policy: Policy | None = None,
+    profile: Profile | None = None,
+    as_of: datetime | None = None,
+    scan: Scan | None = None,
+) -> Review:
+    """What `head` changed since it left `base_ref`.
+
+    The policy is the one at `base_ref` itself, so that branching from an old commit revives no old
+    waiver. With `accept` it is the head's; `policy` overrides both.
+    """
+    base = head.at(base_ref)
+    start = _merge_base(head, base, base_ref)
+    as_of = as_of or datetime.now(UTC).replace(microsecond=0)
+    (at_base, base_problem), (at_start, _), (at_head, head_problem) = (
+        _policy_of(it, as_of) for it in (base, start, head)
+    )
+    accepted = accept and policy is None and at_head is not None
+    in_force = (policy or (at_head if accepted else at_base) or Policy()).with_profile(profile)
+    edits = edits_between(start.tree, head.tree, at_start, at_head, in_force)
+
+    judge = partial(_judge, start, head, TaggedVersions(base, in_force), as_of, scan)
+    judged = judge(in_force)
+    if not (judged.before.records or edits):
+        judged.after.require_skills()
+    if at_head and policy is None and _edits_policy(edits):
+        # Or a change could put a skill where the base does not look, and have it listed too.
+        listing = _listing_like(at_head, in_force)
+        if listing.digest != in_force.digest:
+            judged.absorb(judge(listing))
+
+    problems = []
+    if head_problem and (at_start or _edits_policy(edits)):
+        problems.append(f"The edited policy cannot be used: {head_problem}")
+    if base_problem and judged.records and not (policy or accepted):
+        problems.append(f"No skill can be judged until the base's policy is mended: {base_problem}")
+    once_merged = []
+    if at_head and policy is None and _edits_policy(edits):
+        once_merged = _effect(judged.after, at_start or Policy(), at_head, profile)
+    change = Change(
+        base=base.commit or "",
+        merge_base=start.commit or "",
+        head=head.commit if head.kind == "commit" else None,
+        accepted=accepted and _edits_policy(edits),
+        skills=with_routing(judged.changes, judged.before, judged.after),
+        edits=edits,
+        once_merged=once_merged,
+        problems=problems,
+    )
+    return Review(change, judged.after, judged.records, judged.new_findings)
+
+
+def _merge_base(head: Source, base: Source, base_ref: str) -> Source:
+    assert head.repository is not None
+    try:
+        commit = head.repository.git.text("merge-base", base.commit or "", head.commit or "HEAD")
+    except GitError as error:
+        raise UsageError(
+            f"this clone has no commit in common with {base_ref!r}",
+            "If it is shallow, run `git fetch --unshallow`.",
+        ) from error
+    return base if commit == base.commit else base.at(commit)
+
+
+def _policy_of(source: Source, as_of: datetime) -> tuple[Policy | None, str | None]:
+    """The policy, or why it cannot be used."""
+    try:
+        policy = source.policy()
+        Judge(policy, as_of.date())
+    except UsageError as error:
+        return None, " ".join(filter(None, [error.message.rstrip(".") + ".", error.hint]))
+    return policy, None
+
+
+def _edits_policy(edits: list[Edit]) -> bool:
+    return any(edit.kind in ("settings", "baseline", "policy-file") for edit in edits)
+
+
+def _of_changed_skills(scan: Scan, before: Survey) -> Scan:
+    unchanged = {(record.path, record.digest) for record in before.records}
+    return lambda skill: [] if (skill.path, skill.digest) in unchanged else scan(skill)
+
+
+def _released(
+    versions: TaggedVersions, known: dict[str, SkillRecord]
+) -> Callable[[SkillRecord], Released | None]:
+    def released(record: SkillRecord) -> Released | None:
+        old = known.get(record.id)
+        if old and old.digest == record.digest:
+            return None
+        paths = [p for it in (record, old) if it for p in (it.path, *it.provenance.former_paths)]
+        return versions.first_with(record, tuple(dict.fromkeys(paths)))
+
+    return released
+
+
+def _listing_like(other: Policy, policy: Policy) -> Policy:
+    chosen = other.settings.catalog
+    catalog = replace(policy.settings.catalog, include=chosen.include, exclude=chosen.exclude)
+    return Policy(replace(policy.settings, catalog=catalog), policy.files)
+
+
+def _judge(
+    start: Source,
+    head: Source,
+    versions: TaggedVersions,
+    as_of: datetime,
+    scan: Scan | None,
+    policy: Policy,
+) -> _Judged:
+    before = survey(start, policy, as_of=as_of, also_now=True)
+    known = {it.id: it for it in sorted(before.records, key=lambda it: it.status == "published")}
+    after = survey(
+        head,
+        policy,
+        as_of=as_of,
+        also_now=True,
+        base=known,
+        review=_of_changed_skills(scan, before) if scan else None,
+        released=_released(versions, known),
+    )
+    judged = _Judged(before, after)
+    for old, new in pair_up(before.records, after.records):
+        change = change_between(old, new)
+        judged.changes += [change] if change else []
+        if new is None:
+            continue
+        touched = change is not None and change.kind != "affected"
+        fresh = _fresh_findings(old, new, touched)
+        judged.new_findings += fresh
+        if change or fresh:
+            judged.records.append(new if touched else replace(new, findings=fresh))
+    judged.changes.sort(key=lambda it: it.id)
+    judged.records.sort(key=lambda it: it.path)
+    return judged
+
+
+def _fresh_findings(old: SkillRecord | None, new: SkillRecord, touched: bool) -> list[Finding]:
+    if old is None:
+        return new.findings
+    if old.findings == new.findings:
+        return []
+    seen = {(it.fingerprint, it.severity) for it in old.findings}
+    fresh = [it for it in new.findings if (it.fingerprint, it.severity) not in seen]
+    if touched and old.id == new.id:
+        return fresh
+    # A fingerprint holds the skill's id, and often other skills' names, so the count decides.
+    had, has = (Counter((it.rule, it.severity) for it in side.findings) for side in (old, new))
+    return [it for it in fresh if has[it.rule, it.severity] > had[it.rule, it.severity]]
+
+
+def _effect(judged: Survey, old: Policy, new: Policy, profile: Profile | None) -> list[SkillChange]:
+    """How the head's skills fare under the edited policy, against the one that it replaces."""
+
+    def under(policy: Policy) -> list[SkillRecord]:
+        policy = policy.with_profile(profile)
+        return survey(judged.source, policy, as_of=judged.as_of, also_now=True).records
+
+    return compare(under(old), under(new)) if old.digest != new.digest else []

@@ -1,0 +1,72 @@
+"""Adding to a comparison the test queries that move from one skill to another."""
+
+import heapq
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from skillpress.catalog.survey import Survey
+from skillpress.formats.diff import SkillChange
+from skillpress.formats.record import SkillRecord
+from skillpress.search.trigger_tests import is_test_file
+from skillpress.skill.package import SKILL_MD, Skill
+
+_WHOLE_CATALOG = 500
+_RIVALS = 150
+"""In a larger catalog, only the skills most like the changed ones are indexed."""
+
+
+def with_routing(changes: list[SkillChange], before: Survey, after: Survey) -> list[SkillChange]:
+    moved = {
+        state.id
+        for change in changes
+        if change.kind != "changed" or SKILL_MD in change.files_changed
+        for state in (change.before, change.after)
+        if state
+    }
+    if not moved or not any(map(_has_tests, (*before.records, *after.records))):
+        return changes
+    from skillpress.search.changes import routing_changes
+
+    wanted = _contenders(moved, before, after)
+    said: dict[str, list[str]] = defaultdict(list)
+    for found in routing_changes(_skills(before, wanted), _skills(after, wanted)):
+        said[found.skill if found.skill in moved else found.owner].append(found.message)
+    return [replace(change, routing=tuple(said[change.id])) for change in changes]
+
+
+def _test_files(record: SkillRecord) -> list[str]:
+    return [it.path for it in record.files if is_test_file(it.path)]
+
+
+def _has_tests(record: SkillRecord) -> bool:
+    return bool(record.triggers or _test_files(record))
+
+
+def _contenders(moved: set[str], before: Survey, after: Survey) -> set[str]:
+    records = {it.id: it for it in (*before.records, *after.records)}
+    if len(records) <= _WHOLE_CATALOG:
+        return set(records)
+    words = {id_: _words(record) for id_, record in records.items()}
+    spread = Counter(word for found in words.values() for word in found)
+    theirs = set().union(
+        *(_words(it) for it in (*before.records, *after.records) if it.id in moved)
+    )
+    likeness = {
+        id_: sum(1 / spread[w] for w in sorted(found & theirs)) for id_, found in words.items()
+    }
+    return moved | set(heapq.nlargest(_RIVALS, records, key=likeness.__getitem__))
+
+
+def _words(record: SkillRecord) -> set[str]:
+    return set(
+        re.findall(r"\w+", " ".join([record.name, record.description, *record.triggers]).lower())
+    )
+
+
+def _skills(survey: Survey, wanted: set[str]) -> Iterator[tuple[SkillRecord, Skill]]:
+    for record in survey.records:
+        if record.usable and record.id in wanted:
+            yield record, survey.load(record, [SKILL_MD, *_test_files(record)])
