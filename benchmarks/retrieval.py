@@ -21,7 +21,7 @@ from skillpress.search.audit.subject import Subject, subject_of
 from skillpress.search.build import BuiltIndex, IndexBuilder
 from skillpress.search.cards import card_of
 from skillpress.search.evaluation import evaluate
-from skillpress.search.trigger_tests import TriggerTest, json_lines, read_labelled
+from skillpress.search.trigger_tests import TriggerTest, json_lines, labelled
 from skillpress.settings.search import SearchSettings
 from skillpress.source.source import open_source
 
@@ -46,10 +46,9 @@ def index_of(subjects: list[Subject], settings: SearchSettings) -> BuiltIndex:
 
 
 def sets_of(queries: Path) -> Sets:
-    names = {query: row.get("set", "all") for query, row, _ in json_lines(queries.read_bytes(), "")}
     sets = defaultdict(list)
-    for test in read_labelled(queries):
-        sets[names[test.query]].append(test)
+    for query, row, place in json_lines(queries.read_bytes(), str(queries)):
+        sets[row.get("set", "all")] += labelled(query, row, place)
     return sets
 
 

@@ -52,7 +52,7 @@ class BuiltIndex:
         """A few nearest skills for each id."""
         rows = self.vectors
         if rows is None:
-            rows = sketches([embedded_text(card) for card in self.cards])
+            rows = sketches([" ".join(card_fields(card)) for card in self.cards])
         return {
             card.id: tuple(self.cards[n].id for n, cosine in near if cosine >= _LEAST_SIMILARITY)
             for card, near in zip(self.cards, nearest(rows, _SIMILAR), strict=True)
@@ -68,6 +68,7 @@ class IndexBuilder:
             (_NAME, _DESCRIPTION, _TRIGGERS, _BODY), settings.rare_term_damping
         )
         self._cards: list[IndexCard] = []
+        self._texts: list[str] = []
         self._words: Counter[str] = Counter()
 
     def add(self, record: SkillRecord, skill: Skill) -> None:
@@ -76,6 +77,8 @@ class IndexBuilder:
     def add_card(self, card: IndexCard, body: str) -> None:
         fields = card_fields(card)
         self._cards.append(card)
+        if self._settings.model != "none":
+            self._texts.append(embedded_text(card, body))
         self._words.update(set(words("\n".join(fields))))
         self._postings.add((*fields, body[:BODY_CHARACTERS]), _labels(card))
 
@@ -88,14 +91,14 @@ class IndexBuilder:
             for path, document in part
         }
         model, vectors, embeddings, notices = None, None, None, []
-        if self._settings.model != "none" and self._cards:
+        if self._texts:
             try:
                 files = models.for_building(self._settings.model)
             except models.ModelUnavailableError as error:
                 notices.append(f"The index is lexical only: {error.message}. {error.hint}")
             else:
                 model = f"{files.name}@{files.revision}"
-                vectors = embedder_for(files).embed_all([*map(embedded_text, self._cards)])
+                vectors = embedder_for(files).embed_all(self._texts)
                 embeddings = _describe(files, vectors)
                 artifacts |= {path: encode(shard) for path, shard in _vector_shards(vectors)}
         artifacts[index.MANIFEST] = encode(

@@ -4,8 +4,12 @@ from functools import lru_cache
 
 from skillpress.formats.index import IndexCard
 from skillpress.formats.record import Card, SkillRecord
+from skillpress.search.opening import opening
 from skillpress.search.scope import scope_of
 from skillpress.search.tokens import ANALYZER, Analyzer
+
+_SHORT = 120
+_FILLING = 300
 
 
 def card_of(record: SkillRecord) -> IndexCard:
@@ -42,5 +46,9 @@ def card_terms(card: IndexCard, analyzer: Analyzer = ANALYZER) -> frozenset[str]
     return frozenset(analyzer.terms("\n".join(card_fields(card))))
 
 
-def embedded_text(card: IndexCard) -> str:
-    return f"{card.name.replace('-', ' ')}: {scope_of(listing(card)).claimed}"
+def embedded_text(card: IndexCard, body: str) -> str:
+    """A short description is filled up from the instructions. Filling a long one gains nothing."""
+    name, claimed, _ = card_fields(card)
+    filling = opening(body)[:_FILLING] if len(claimed) < _SHORT else ""
+    parts = [f"{name.replace('-', ' ')}:", claimed, ", ".join(card.triggers), filling]
+    return " ".join(filter(None, parts))

@@ -1,6 +1,5 @@
 """Text to vectors."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from skillpress.base.cache import Cache
 from skillpress.base.errors import UsageError
+from skillpress.base.parallel import usable_cores
 from skillpress.base.progress import track
 from skillpress.search.models import ModelFiles
 
@@ -60,7 +60,7 @@ class Embedder:
         rows = {key: row for key in keys if (row := shelf.get(*key))}
         if missing := [key for key in dict.fromkeys(keys) if key not in rows]:
             self.embed("")  # Loads the model once, before the threads ask for it.
-            pool = ThreadPoolExecutor(os.cpu_count())
+            pool = ThreadPoolExecutor(usable_cores())
             try:
                 made = zip(missing, pool.map(self.embed, (key[-1] for key in missing)), strict=True)
                 for key, vector in track(made, "Embedding", len(missing)):

@@ -43,20 +43,20 @@ def trigger_tests(
         except (msgspec.DecodeError, RecursionError):
             unreadable(skill.repository_path(file.path))
             continue
-        for case in (case for document in documents for case in _cases(document)):
+        for case in (case for document in documents for case in cases_in(document)):
             if test := _shipped(case, skill):
                 tests.setdefault(test.query, test)
     return list(tests.values())
 
 
-def _cases(document: Any) -> list[dict[str, Any]]:
+def cases_in(document: Any) -> list[dict[str, Any]]:
     if isinstance(document, dict):
         lists = (document[key] for key in _LIST_KEYS if isinstance(document.get(key), list))
         document = next(lists, [document])
     return [case for case in document if isinstance(case, dict)] if type(document) is list else []
 
 
-def _query(case: dict[str, Any]) -> str | None:
+def query_of(case: dict[str, Any]) -> str | None:
     return next((case[key] for key in _QUERY_KEYS if isinstance(case.get(key), str)), None)
 
 
@@ -65,7 +65,7 @@ def _names(value: object) -> tuple[str, ...]:
 
 
 def _shipped(case: dict[str, Any], skill: Skill) -> TriggerTest | None:
-    if not (query := _query(case)):
+    if not (query := query_of(case)):
         return None
     named = _names(case.get("expected_skill", skill.name))
     expected = tuple(skill.id if n in (skill.name, skill.folder_name) else n for n in named)
@@ -91,23 +91,23 @@ def json_lines(data: bytes, name: str) -> Iterator[tuple[str, dict[str, Any], st
             case = msgspec.json.decode(line, type=dict[str, Any])
         except (msgspec.DecodeError, RecursionError) as error:
             raise UsageError(f"{name}, line {number}: {error}", hint) from error
-        if (query := _query(case)) is None:
+        if (query := query_of(case)) is None:
             raise UsageError(f'{name}, line {number}: there is no "query" string', hint)
         yield query, case, f"{name}, line {number}"
 
 
 def read_labelled(path: Path) -> list[TriggerTest]:
-    tests = []
-    for query, case, place in json_lines(path.read_bytes(), str(path)):
-        label = case.get("expected", case.get("expected_skill", False))
-        expected = _names(label)
-        if label not in (None, "", list(expected), *expected):
-            raise UsageError(
-                f'{place}: "expected" must be a skill, a list of skills, or null',
-                "null or [] means that no skill should be invoked.",
-            )
-        if case.get("should_trigger") is False:
-            tests += [TriggerTest(query, (), name) for name in expected] or [TriggerTest(query)]
-        else:
-            tests.append(TriggerTest(query, expected))
-    return tests
+    return [test for line in json_lines(path.read_bytes(), str(path)) for test in labelled(*line)]
+
+
+def labelled(query: str, case: dict[str, Any], place: str) -> list[TriggerTest]:
+    label = case.get("expected", case.get("expected_skill", False))
+    expected = _names(label)
+    if label not in (None, "", list(expected), *expected):
+        raise UsageError(
+            f'{place}: "expected" must be a skill, a list of skills, or null',
+            "null or [] means that no skill should be invoked.",
+        )
+    if case.get("should_trigger") is False and expected:
+        return [TriggerTest(query, (), name) for name in expected]
+    return [TriggerTest(query, expected)]

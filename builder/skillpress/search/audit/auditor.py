@@ -20,7 +20,7 @@ from skillpress.search.scope import scope_of
 from skillpress.search.tokens import is_mostly_another_script
 from skillpress.settings.search import DEFAULT_MODEL, SearchSettings
 
-PASS_MARK = 60
+PASS_MARK = 55
 _SAME_MEANING = 0.88
 _INDISTINCT = 0.3
 _AMPLE_TERMS = 6
@@ -67,8 +67,7 @@ class _Auditor:
         other = next((n for n in (twin, self.alike.get(number)) if n is not None), standing.rival)
         rival = None if other is None else self._rival(number, other)
         problems = tuple(self._problems(number, standing, rival))
-        mean = (scores.self_retrieval + scores.distinctiveness + scores.margin) / 3
-        score = round(100 * mean * (0.4 + 0.6 * scores.length))
+        score = _overall(scores)
         flagged = competes(subject.card) and (score < PASS_MARK or bool(problems))
         lost = [(phrase, self.subjects[winner].card.id) for phrase, winner in standing.lost]
         unused = self.rivalry.unused_words(number, other)
@@ -135,3 +134,9 @@ def _scores(subject: Subject, standing: Standing) -> Scores:
         anchors=round(min(len(wording.anchors(text)) / _AMPLE_ANCHORS, 1), 2),
         no_filler=max(1 - len(wording.filler(text)) / _MUCH_FILLER, 0),
     )
+
+
+def _overall(scores: Scores) -> int:
+    """Weighted by how well each signal predicts a miss. Without rivals, only length can tell."""
+    rivalry = 50 * scores.margin + 20 * scores.self_retrieval + 20 * scores.distinctiveness
+    return round((rivalry + 10 * scores.anchors) * (0.4 + 0.6 * scores.length))

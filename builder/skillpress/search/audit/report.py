@@ -11,15 +11,15 @@ ProblemKind = Literal["thin", "near-duplicate", "collision", "stuffing", "outran
 
 
 class Scores(Struct, frozen=True, kw_only=True):
-    """Each from 0 to 1. The last four do not predict misses, so they are advice and no more."""
+    """Each from 0 to 1. The last three do not predict misses, so they are advice and no more."""
 
     self_retrieval: float
     distinctiveness: float
     margin: float
+    anchors: float
     length: float
     trigger_phrasing: float
     negative_scope: float
-    anchors: float
     no_filler: float
 
 

@@ -13,6 +13,7 @@ from skillpress.search.audit.subject import Subject
 from skillpress.search.build import IndexBuilder
 from skillpress.search.cards import card_fields, card_terms
 from skillpress.search.lexical import lexical_scores, literal_terms
+from skillpress.search.opening import opening
 from skillpress.search.reader import IndexReader
 from skillpress.search.tokens import ANALYZER, words
 from skillpress.settings.search import SearchSettings
@@ -55,7 +56,7 @@ class Rivalry:
         lost = [(p, it) for p, (lead, it) in contests.items() if lead <= 0 and it is not None]
         distinctiveness, rival = self._lead(self._whole, claimed, skill)
         by_name, _ = self._lead(self._whole, name, skill)
-        by_opening, _ = self._lead(self._cards_only, subject.opening or claimed, skill)
+        by_opening, _ = self._lead(self._cards_only, opening(subject.body) or claimed, skill)
         winners = Counter(winner for _, winner in lost).most_common(1)
         return Standing(
             self_retrieval=1 - len(lost) / len(contests) if contests else float(by_name > 0),

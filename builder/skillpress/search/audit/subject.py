@@ -4,10 +4,8 @@ import posixpath
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import islice
 
 from skillpress.formats.index import IndexCard
-from skillpress.search.tokens import ANALYZER
 from skillpress.skill.file import File
 
 _GENERATED = re.compile(
@@ -15,9 +13,6 @@ _GENERATED = re.compile(
 )
 _SOURCE = re.compile(r"\b(?:from|edit|source:?) `?([\w./-]+\.\w+)", re.IGNORECASE)
 _TEMPLATE_SUFFIXES = (".tmpl", ".template", ".j2", ".jinja", ".hbs", ".in")
-_HEAD = 20_000
-_OPENING_LINES = 10
-_SENTENCE_TERMS = 5
 
 
 @dataclass(frozen=True)
@@ -26,8 +21,6 @@ class Subject:
     path: str
     """Of its SKILL.md."""
     body: str
-    opening: str
-    """The first lines of prose, which say in other words what the skill is for."""
     generated: bool
     template: str | None
     reported: bool = True
@@ -46,7 +39,6 @@ def subject_of(
         card=card,
         path=posixpath.normpath(posixpath.join(folder, file.path)),
         body=file.body,
-        opening=_opening(file),
         generated=bool(banner or template),
         template=posixpath.normpath(posixpath.join(folder, template))
         if template
@@ -60,13 +52,3 @@ def _banner(file: File) -> str | None:
     comments = re.findall(r"(?m)^#.*", file.text[: file.body_start])
     comments += re.findall(r"(?s)<!--.*?-->", file.body[:1000])
     return next(filter(_GENERATED.search, comments), None)
-
-
-def _opening(file: File) -> str:
-    text = File(file.path, file.body[:_HEAD].encode())
-    prose = list(text.text)
-    for span in (*text.markdown.code_blocks, *text.markdown.html):
-        prose[span.start : span.end] = "\n" * (span.end - span.start)
-    lines = (line for line in "".join(prose).split("\n") if line and not line.startswith("|"))
-    sentences = (line for line in lines if len(ANALYZER.terms(line)) >= _SENTENCE_TERMS)
-    return " ".join(islice(sentences, _OPENING_LINES))
