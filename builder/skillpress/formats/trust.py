@@ -21,7 +21,7 @@ class Signature(Struct, frozen=True, kw_only=True):
     """The signing key's fingerprint. None for keyless signatures, whose keys are used once."""
     revoked: bool = False
     reason: str | None = None
-    """Why it is not verified, as a clause: "SKILL.md changed after signing"."""
+    """Why it is not verified, as a clause: "changed after signing: SKILL.md"."""
 
 
 class SignerPin(Struct, frozen=True, kw_only=True, omit_defaults=True):

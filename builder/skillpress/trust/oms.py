@@ -1,7 +1,6 @@
 """The OpenSSF Model Signing (OMS) statement that lists a skill's files."""
 
 import hashlib
-from collections.abc import Iterable
 from typing import Annotated
 
 import msgspec
@@ -12,13 +11,13 @@ from skillpress.base.text import one_line
 from skillpress.skill.file import File
 from skillpress.skill.package import SIGNATURE_FILE, Skill
 from skillpress.trust.bundle import STATEMENT_TYPE
+from skillpress.trust.naming import name_files
 
 PREDICATE_TYPE = "https://model_signing/signature/v1.0"
 EXTENSION_FORMAT = 1
 
 _TOLERATED = (".gitattributes", ".gitignore")
 _GIT_PATHS = (".git", ".github", *_TOLERATED)
-_NAMED_FILES = 6
 
 _Sha256 = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
@@ -38,7 +37,7 @@ class _Serialization(msgspec.Struct):
 
 
 class _Extension(msgspec.Struct):
-    """What OMS leaves out. Other verifiers pass over it."""
+    """What OMS leaves out. It annotates the subject, since the predicate allows no more keys."""
 
     format: int
     executable: list[str] = []
@@ -49,12 +48,16 @@ class _Extension(msgspec.Struct):
 class _Predicate(msgspec.Struct):
     serialization: _Serialization
     resources: list[_Resource]
+
+
+class _Annotations(msgspec.Struct):
     skillpress: _Extension | None = None
 
 
 class _Subject(msgspec.Struct):
     name: str
     digest: dict[str, str]
+    annotations: _Annotations = msgspec.field(default_factory=_Annotations)
 
 
 class _Statement(msgspec.Struct, rename={"type": "_type", "predicate_type": "predicateType"}):
@@ -65,33 +68,39 @@ class _Statement(msgspec.Struct, rename={"type": "_type", "predicate_type": "pre
 
 
 def statement_for(skill: Skill) -> bytes:
-    files = sorted(_signable(skill).values(), key=lambda file: file.path.split("/"))
+    files = sorted(_signable(skill).values(), key=lambda file: file.path)
     digests = {file.path: hex_of(file.digest) for file in files}
     git_files = {path: digests[path] for path in digests if path.split("/")[0] in _GIT_PATHS}
     resources = [_Resource(p, "sha256", digests[p]) for p in digests if p not in git_files]
     predicate = _Predicate(
         _Serialization("files", "sha256", any(f.link_target for f in files), _GIT_PATHS),
         resources,
-        _Extension(EXTENSION_FORMAT, [f.path for f in files if f.mode == "100755"], git_files),
     )
-    subject = _Subject(skill.folder_name or skill.name, {"sha256": _root_digest(resources)})
+    executable = [file.path for file in files if file.mode == "100755"]
+    subject = _Subject(
+        skill.folder_name or skill.name,
+        {"sha256": _root_digest(resources)},
+        _Annotations(_Extension(EXTENSION_FORMAT, executable, git_files)),
+    )
     body = msgspec.Raw(msgspec.json.encode(predicate))
     return msgspec.json.encode(_Statement(STATEMENT_TYPE, [subject], PREDICATE_TYPE, body))
 
 
 def check_statement(statement: bytes, skill: Skill) -> None:
     """Raises unless `statement` describes just this skill, under this name."""
-    name, predicate = _parse(statement)
-    # A root skill has no folder of its own. Its name is in SKILL.md, which is signed.
-    if skill.folder_name not in (name, None):
-        raise VerificationError(
-            f"the signature is for the folder `{one_line(name, 80)}`, not `{skill.folder_name}`"
-        )
-    if differences := _differences(predicate, skill):
-        raise VerificationError("the files are not those that were signed: " + differences)
+    subject, predicate = _parse(statement)
+    differences = _differences(predicate, subject.annotations.skillpress, skill)
+    # The name in an unchanged SKILL.md is signed too, and installers name the folder after it.
+    signed_names = (subject.name, None if differences else skill.fields.text("name"))
+    problems = [differences] if differences else []
+    if skill.folder_name and skill.folder_name not in signed_names:
+        names = (one_line(name, 80) for name in (subject.name, skill.folder_name))
+        problems.insert(0, "it was signed as the folder `{}`, not `{}`".format(*names))
+    if problems:
+        raise VerificationError("; ".join(problems))
 
 
-def _parse(data: bytes) -> tuple[str, _Predicate]:
+def _parse(data: bytes) -> tuple[_Subject, _Predicate]:
     try:
         statement = msgspec.json.decode(data, type=_Statement)
         if (statement.type, statement.predicate_type) != (STATEMENT_TYPE, PREDICATE_TYPE):
@@ -102,7 +111,7 @@ def _parse(data: bytes) -> tuple[str, _Predicate]:
         raise VerificationError(
             f"the signature does not hold a usable OMS statement ({one_line(str(error), 160)})"
         ) from error
-    return statement.subject[0].name, predicate
+    return statement.subject[0], predicate
 
 
 def _check_form(subjects: list[_Subject], predicate: _Predicate) -> None:
@@ -113,12 +122,12 @@ def _check_form(subjects: list[_Subject], predicate: _Predicate) -> None:
         raise ValueError("it lists a file twice")
     if [subject.digest.get("sha256") for subject in subjects] != [_root_digest(resources)]:
         raise ValueError("its subject is not the digest of its files")
-    if predicate.skillpress and predicate.skillpress.format > EXTENSION_FORMAT:
-        raise ValueError(f"it is in format {predicate.skillpress.format}; upgrade Skillpress")
+    if (extension := subjects[0].annotations.skillpress) and extension.format > EXTENSION_FORMAT:
+        raise ValueError(f"it is in format {extension.format}; upgrade Skillpress")
 
 
-def _differences(predicate: _Predicate, skill: Skill) -> str:
-    extension, files = predicate.skillpress, _signable(skill)
+def _differences(predicate: _Predicate, extension: _Extension | None, skill: Skill) -> str:
+    files = _signable(skill)
     signed = {resource.name: resource.digest for resource in predicate.resources}
     signed |= extension.git_files if extension else {}
     unread = {gap.path for gap in skill.gaps}
@@ -126,20 +135,17 @@ def _differences(predicate: _Predicate, skill: Skill) -> str:
     changed = {path for path in kept if hex_of(files[path].digest) != signed[path]}
     executable = {path for path in kept if files[path].mode == "100755"}
     groups = {
-        "changed": changed,
-        "added": {path for path in files.keys() - kept if not _tolerated(files[path])},
-        "removed": signed.keys() - kept - unread,
-        "mode changed on": (executable ^ set(extension.executable)) & kept if extension else (),
+        "changed after signing": changed,
+        "added after signing": {
+            path for path in files.keys() - kept if not _tolerated(files[path])
+        },
+        "removed after signing": signed.keys() - kept - unread,
+        "mode changed after signing": (executable ^ set(extension.executable)) & kept
+        if extension
+        else (),
         "could not read": unread,
     }
-    return "; ".join(f"{what} {name_files(paths)}" for what, paths in groups.items() if paths)
-
-
-def name_files(paths: Iterable[str]) -> str:
-    names = [path.encode(errors="backslashreplace").decode() for path in sorted(paths)]
-    rest = len(names) - _NAMED_FILES
-    shown = ", ".join(one_line(name, 100) for name in names[:_NAMED_FILES])
-    return shown + (f" and {rest:,} more" if rest > 0 else "")
+    return "; ".join(f"{what}: {name_files(paths)}" for what, paths in groups.items() if paths)
 
 
 def _tolerated(file: File) -> bool:

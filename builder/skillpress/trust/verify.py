@@ -33,5 +33,6 @@ def verify_skill(skill: Skill, policy: Policy, times: Sequence[datetime]) -> Sig
             # Whoever signed: files that differ from their own signature were tampered with.
             check_statement(bundle.statement, skill)
     except VerificationError as error:
-        return replace(verdict, status="invalid", tier=None, reason=error.message)
+        reason = error.message + (f"; also, {verdict.reason}" if verdict.reason else "")
+        return replace(verdict, status="invalid", tier=None, reason=reason)
     return verdict

@@ -1,3 +1,5 @@
 """Signatures, pins and drift."""
 
-RULES = ()
+from skillpress.gates.provenance import requirements, signatures
+
+RULES = (*signatures.RULES, *requirements.RULES)

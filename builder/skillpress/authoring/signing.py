@@ -1,0 +1,146 @@
+"""Signing skills in a working tree, over the bytes that git will store."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from skillpress.base.atomic import write_file
+from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.formats.trust import Signature
+from skillpress.settings.policy import Policy
+from skillpress.skill.discovery import discover, in_scope, owners_of_borrowed_files
+from skillpress.skill.location import Location
+from skillpress.skill.package import SIGNATURE_FILE
+from skillpress.source.source import Source, open_source
+from skillpress.source.tree import SYMLINK, join
+from skillpress.trust.naming import name_files
+from skillpress.trust.oms import statement_for
+from skillpress.trust.signers import Signer
+from skillpress.trust.verify import verify_skill
+
+_SOUND = ("verified", "untrusted")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    path: Path
+    signed: bool
+    """False if it keeps the signature that it had."""
+    signature: Signature
+    """What the repository's policy makes of it now."""
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """The skills to sign in one repository or plain folder, by path."""
+
+    opened_at: Path
+    wanted: set[str]
+    named: set[str]
+
+
+def sign_skills(paths: Sequence[Path], signer: Signer, force: bool) -> Iterator[Outcome]:
+    """Sign each skill that `paths` name, and those below them that have no sound signature.
+
+    Also reports any other signed skill that holds their files, since that changes it.
+    """
+    for batch in list(_batches(list(paths))):  # Whatever is refused, is refused before any write.
+        yield from _sign_batch(batch, signer, force)
+
+
+def _batches(paths: list[Path]) -> Iterator[_Batch]:
+    while paths:
+        first = paths.pop(0)
+        with open_source(first) as source:
+            if source.kind == "commit":
+                raise UsageError(f"{first} is a bare repository; signing needs a working tree")
+            locations = discover(source, source.policy()).locations
+            if not in_scope(locations, source.scope):
+                raise UsageError(f"there are no skills in {first}", "A skill has a SKILL.md.")
+            scopes = {path: _scope_in(source, locations, path) for path in paths}
+            paths = [path for path in paths if not scopes[path]]
+            chosen = {source.scope, *filter(None, scopes.values())}
+            wanted = {it.path: it for scope in chosen for it in _meant_by(scope, locations)}
+            for location in wanted.values():
+                _check_signable(source, location)
+        named = {it.path for it in wanted.values() if chosen & {it.path, *it.mirrors}}
+        yield _Batch(first, set(wanted), named)
+
+
+def _meant_by(scope: str, locations: list[Location]) -> list[Location]:
+    # A root skill's path is also the way to say "all".
+    own = [it for it in locations if it.path == scope != "."]
+    return own or in_scope(locations, scope)
+
+
+def _scope_in(source: Source, locations: list[Location], path: Path) -> str | None:
+    """Its repository path, if it can share `source`: reading a working tree takes a while."""
+    place = path.resolve()
+    if source.kind != "working-tree" or not place.is_relative_to(source.root):
+        return None
+    scope = place.relative_to(source.root).as_posix()
+    return (
+        scope
+        if source.tree.resolve(scope).kind == "folder" and in_scope(locations, scope)
+        else None
+    )
+
+
+def _check_signable(source: Source, location: Location) -> None:
+    if unread := name_files(gap.path for gap in location.gaps):
+        raise SkillpressError(
+            f"cannot sign {location.path}: could not read {unread}",
+            "`skillpress check` says why.",
+        )
+    names = (location.path, location.root_name or "", *location.files)
+    if odd := [name for name in names if name != name.encode(errors="replace").decode()]:
+        raise SkillpressError(f"cannot sign {location.path}: {name_files(odd)} is not UTF-8")
+    for file in _signature_files(source, location):
+        if file.is_symlink() or file.is_dir():
+            raise SkillpressError(f"{file} is not a plain file", "Remove it, and sign again.")
+
+
+def _signature_files(source: Source, location: Location) -> list[Path]:
+    """Byte-identical copies get the signature too, or they would turn into rival skills."""
+    entries = {
+        it: source.tree.entries.get(join(it, location.entry_name)) for it in location.mirrors
+    }
+    copies = [mirror for mirror, entry in entries.items() if entry and entry.mode != SYMLINK]
+    return [source.root / folder / SIGNATURE_FILE for folder in (location.path, *copies)]
+
+
+def _sign_batch(batch: _Batch, signer: Signer, force: bool) -> Iterator[Outcome]:
+    """In rounds, because a skill's files include the signature of one nested in it."""
+    pending, signed = set(batch.wanted), set()
+    while pending:
+        with open_source(batch.opened_at) as source:
+            policy = source.policy()
+            locations = discover(source, policy).locations
+            owners = owners_of_borrowed_files(locations)
+            ready = {
+                path for path in pending if pending.isdisjoint(owners.get(path, ()))
+            } or pending
+            for location in (it for it in locations if it.path in ready):
+                asked = force or location.path in batch.named
+                if asked or _verdict(source, location, policy).status not in _SOUND:
+                    bundle = signer.sign_statement(statement_for(location.load(source.tree)))
+                    for file in _signature_files(source, location):
+                        write_file(file, bundle)
+                    signed.add(location.path)
+            pending = pending - ready
+    with open_source(batch.opened_at) as source:
+        policy = source.policy()
+        for location in discover(source, policy).locations:
+            path = location.path
+            touched = SIGNATURE_FILE in location.files and signed & set(owners.get(path, ()))
+            if path in batch.wanted or touched:
+                yield Outcome(
+                    source.root / path, path in signed, _verdict(source, location, policy)
+                )
+
+
+def _verdict(source: Source, location: Location, policy: Policy) -> Signature:
+    if SIGNATURE_FILE not in location.files:
+        return Signature()
+    return verify_skill(location.load(source.tree), policy, [datetime.now(UTC)])
