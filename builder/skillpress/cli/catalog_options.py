@@ -1,0 +1,50 @@
+"""The options of the commands that read a published catalog."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.base.errors import UsageError
+from skillpress.formats.trust import SignerPin
+
+DEFAULT_CATALOG = "_catalog"
+CATALOG_VARIABLE = "SKILLPRESS_CATALOG"
+
+CatalogOption = Annotated[
+    str,
+    typer.Option(
+        "--catalog",
+        metavar="DIR_OR_URL",
+        envvar=CATALOG_VARIABLE,
+        help="A catalog's folder, its URL or a release bundle.",
+    ),
+]
+
+_PANEL = "Whose signature to require"
+KeyOption = Annotated[
+    Path | None, typer.Option("--key", help="A public key in PEM form.", rich_help_panel=_PANEL)
+]
+IdentityOption = Annotated[
+    str | None,
+    typer.Option("--identity", help="A keyless identity; may hold `*`.", rich_help_panel=_PANEL),
+]
+IssuerOption = Annotated[
+    str | None, typer.Option("--issuer", help="That identity's issuer.", rich_help_panel=_PANEL)
+]
+TrustRootOption = Annotated[
+    Path | None,
+    typer.Option("--trust-root", help="A private Sigstore's trusted root.", rich_help_panel=_PANEL),
+]
+
+
+def named_signer(key: Path | None, identity: str | None, issuer: str | None) -> SignerPin | None:
+    if key is None and identity is None and issuer is None:
+        return None
+    from skillpress.trust.documents import pin_identity, pin_key
+
+    if key is None:
+        return pin_identity(identity, issuer)
+    if identity or issuer:
+        raise UsageError("name the signer by --key, or by --identity and --issuer, not both")
+    return pin_key(key.read_bytes(), str(key))

@@ -1,0 +1,220 @@
+"""A published catalog. Each part is fetched when first asked for, and checked by its digest."""
+
+import difflib
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from skillpress.base.cache import Cache
+from skillpress.base.digests import digest_of, skill_digest
+from skillpress.base.errors import SkillpressError, UsageError, VerificationError
+from skillpress.base.limits import describe_size
+from skillpress.client.limits import READER_LIMITS, ReaderLimits
+from skillpress.client.stores import Store, open_store
+from skillpress.client.unpack import Archive, Member, stays_inside
+from skillpress.formats import layout
+from skillpress.formats.document import decode
+from skillpress.formats.record import Artifact, SkillRecord
+from skillpress.formats.root import Listing, Root
+from skillpress.formats.trust import SignerPin
+from skillpress.search.answers import NO_FILTERS, Filters, Mode, Results, Routing
+
+if TYPE_CHECKING:
+    from skillpress.search.engine import Engine
+
+_CHANGED = "If a release is being published, try again in a few minutes."
+
+
+def open_catalog(
+    location: str | Path,
+    *,
+    signer: SignerPin | None = None,
+    trust_root: bytes | None = None,
+    token: str | None = None,
+    cache: bool = True,
+    limits: ReaderLimits = READER_LIMITS,
+) -> "Catalog":
+    """Open a folder, a URL or a release bundle. With `signer`, only if they signed it."""
+    store = open_store(location, token, limits)
+    try:
+        catalog = Catalog(store, limits, Cache("downloads") if cache and store.remote else None)
+        if signer:
+            catalog.verify_signature(signer, trust_root)
+    except BaseException:
+        store.close()
+        raise
+    return catalog
+
+
+class Catalog:
+    """One release: its root document is read once, and all else must agree with it."""
+
+    def __init__(self, store: Store, limits: ReaderLimits, cache: Cache | None) -> None:
+        self._store, self._limits, self._cache = store, limits, cache
+        self.location = store.location
+        document = store.get(layout.ROOT_DOCUMENT, limits.root_bytes)
+        if document is None:
+            raise UsageError(
+                f"there is no catalog at {self.location}: it has no {layout.ROOT_DOCUMENT}",
+                "Name a folder, a URL or a release bundle, or make one with `skillpress build`.",
+            )
+        self.document = document
+        self.root = decode(document, Root, layout.ROOT_DOCUMENT)
+        self.signed_by: str | None = None
+        self._listings = {listing.id: listing for listing in self.root.skills}
+        self._revoked = frozenset(self.root.revoked)
+        self._records: dict[str, SkillRecord] = {}
+        # A lean catalog's files are read from the archive, often several in a row.
+        self._unpacked = lru_cache(maxsize=1)(self.files)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    @cached_property
+    def signature(self) -> bytes | None:
+        """The root document's Sigstore bundle, unchecked."""
+        return self._store.get(layout.ROOT_SIGNATURE, self._limits.signature_bytes)
+
+    def verify_signature(self, signer: SignerPin, trust_root: bytes | None = None) -> str:
+        """Raises unless `signer` signed the root document. Says who did."""
+        from skillpress.trust.documents import describe, verify_document
+
+        if self.signature is None:
+            raise VerificationError(
+                f"the catalog has no signature, and one by {describe(signer)} is required"
+            )
+        self.signed_by = verify_document(
+            self.document, self.signature, signer, "the catalog", trust_root
+        )
+        return self.signed_by
+
+    def read(self, path: str) -> bytes:
+        """An artifact that the root document names, such as an index shard."""
+        if path not in self.root.artifacts:
+            raise VerificationError(f"the catalog's root document does not name {path}")
+        return self.fetch(self.root.artifacts[path])
+
+    def fetch(self, artifact: Artifact) -> bytes:
+        if not stays_inside(artifact.path):
+            raise VerificationError(f"the catalog names {artifact.path}, which is outside it")
+        if artifact.size > self._limits.artifact_bytes:
+            limit = describe_size(self._limits.artifact_bytes)
+            raise VerificationError(f"{artifact.path} is over the limit of {limit}")
+        if self._cache and (kept := self._cache.get(artifact.digest)) is not None:
+            return kept
+        data = self._store.get(artifact.path, artifact.size)
+        if data is None:
+            hint = f"It may have been taken down. {_CHANGED}"
+            raise VerificationError(f"{artifact.path} is missing from the catalog", hint)
+        if (found := digest_of(data)) != artifact.digest:
+            raise VerificationError(
+                f"{artifact.path} has the digest {found:.19}, not {artifact.digest:.19}: it was "
+                "changed, cut short or is from another release",
+                _CHANGED,
+            )
+        if self._cache:
+            self._cache.put(data, artifact.digest)
+        return data
+
+    @cached_property
+    def skills(self) -> tuple[Listing, ...]:
+        """Those that can be read and installed."""
+        return tuple(it for it in self.root.skills if self.is_usable(it))
+
+    def is_usable(self, listing: Listing) -> bool:
+        return listing.lifecycle in ("active", "deprecated") and listing.digest not in self._revoked
+
+    def listing(self, skill: str) -> Listing:
+        """By id, or by a name that only one skill has."""
+        if skill in self._listings:
+            return self._listings[skill]
+        named = [it for it in self.root.skills if it.name == skill]
+        if len(named) == 1:
+            return named[0]
+        if named:
+            ids = ", ".join(it.id for it in named)
+            raise UsageError(f"several skills are named {skill}", f"Choose one of {ids}.")
+        for held in self.root.withheld:
+            if held.path.rpartition("/")[2] == skill.rpartition("/")[2]:
+                raise SkillpressError(f"{held.path} is withheld: {', '.join(held.rules)}")
+        close = difflib.get_close_matches(skill[:200], self._listings, 3)
+        hint = f"Did you mean {' or '.join(close)}?" if close else "Try `skillpress search`."
+        raise UsageError(f"the catalog has no skill {skill[:200]!r}", hint)
+
+    def record(self, skill: str) -> SkillRecord:
+        """The first level: the card, and all that the gates found. A retired skill has one too."""
+        listing = self.listing(skill)
+        if listing.id not in self._records:
+            record = decode(self.fetch(listing.record), SkillRecord, listing.record.path)
+            _check_record(record, listing)
+            self._records[listing.id] = record
+        return self._records[listing.id]
+
+    def usable_record(self, skill: str) -> SkillRecord:
+        """Raises for a retired or revoked skill."""
+        record = self.record(skill)
+        if record.digest in self._revoked:
+            raise SkillpressError(f"{record.id} is revoked")
+        if not record.usable:
+            why = f": {record.lifecycle_reason}" if record.lifecycle_reason else ""
+            hint = f"Use {record.replacement}." if record.replacement else None
+            raise SkillpressError(f"{record.id} is {record.lifecycle}{why}", hint)
+        return record
+
+    def instructions(self, skill: str) -> str:
+        """The second level: SKILL.md."""
+        return self.file(skill, "SKILL.md").decode("utf-8-sig", errors="replace")
+
+    def file(self, skill: str, path: str) -> bytes:
+        """The third level. `path` is looked up in the skill's list of files, never on a disk."""
+        record = self.usable_record(skill)
+        entry = next((it for it in record.files if it.path == path.removeprefix("./")), None)
+        if entry is None:
+            raise UsageError(f"{record.id} has no file {path[:200]!r}")
+        if self.root.lean:
+            return next(it.data for it in self._unpacked(record.id) if it.path == entry.path)
+        return self.fetch(Artifact(layout.file_path(entry), entry.digest, entry.size))
+
+    def files(self, skill: str) -> list[Member]:
+        """The whole skill from its archive, which must hold just what the record lists."""
+        record = self.usable_record(skill)
+        if record.archive is None:
+            raise VerificationError(f"the record of {record.id} names no archive")
+        name = f"the archive of {record.id}"
+        members = list(Archive(self.fetch(record.archive), name).members())
+        if skill_digest((it.path, it.mode, digest_of(it.data)) for it in members) != record.digest:
+            raise VerificationError(f"{name} does not hold the files that its record lists")
+        return members
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from skillpress.search.engine import Engine
+
+        return Engine(self.read)
+
+    def search(
+        self, query: str, *, limit: int = 10, mode: Mode = "hybrid", filters: Filters = NO_FILTERS
+    ) -> Results:
+        return self.engine.search(query, limit=limit, mode=mode, filters=filters)
+
+    def route(
+        self, query: str, *, limit: int = 5, mode: Mode = "hybrid", filters: Filters = NO_FILTERS
+    ) -> Routing:
+        return self.engine.route(query, limit=limit, mode=mode, filters=filters)
+
+
+def _check_record(record: SkillRecord, listing: Listing) -> None:
+    shared = ("id", "name", "version", "digest", "tier", "lifecycle")
+    if any(getattr(record, name) != getattr(listing, name) for name in shared):
+        raise VerificationError(f"the record of {listing.id} disagrees with the root document")
+    if escaping := next((it.path for it in record.files if not stays_inside(it.path)), None):
+        raise VerificationError(f"{listing.id} lists {escaping}, which is outside the skill")
+    files = ((it.path, it.mode, it.digest) for it in record.files)
+    if record.usable and skill_digest(files) != record.digest:
+        raise VerificationError(f"the files of {listing.id} do not add up to its digest")

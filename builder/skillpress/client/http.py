@@ -1,0 +1,148 @@
+"""Downloads that end: in time, in size, and with a token shown to one host only."""
+
+import ipaddress
+import os
+import re
+import time
+from typing import IO
+
+import httpx
+
+from skillpress.base.errors import SkillpressError, UsageError, VerificationError
+from skillpress.base.limits import describe_size
+from skillpress.base.version import __version__
+from skillpress.client.limits import ReaderLimits
+
+TOKEN_VARIABLE = "SKILLPRESS_TOKEN"
+_WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
+
+
+class _Passing(SkillpressError):
+    """A failure that another attempt may not meet."""
+
+
+def is_protected(address: str) -> bool:
+    """Whether nobody on the way can read or change what is sent."""
+    url = httpx.URL(address)
+    return url.scheme == "https" or _is_loopback(url)
+
+
+class Downloader:
+    def __init__(self, address: str, token: str | None, limits: ReaderLimits) -> None:
+        """`token` is for the scheme, host and port of `address`."""
+        self._home = _parse(address)
+        self._token = token or _token_from_environment(self._home)
+        self._limits = limits
+        if self._token and not is_protected(address):
+            raise UsageError(f"a token is not sent over plain HTTP to {self._home.host}")
+        if self._token and not re.fullmatch(r"[!-~]+", self._token):
+            raise UsageError("the token has a space or a character outside ASCII")
+        self._client = httpx.Client(
+            timeout=limits.silence_seconds,
+            trust_env=not _is_loopback(self._home),  # A proxy's loopback is not ours.
+            headers={"User-Agent": f"skillpress/{__version__}", "Accept-Encoding": "gzip"},
+        )
+
+    def download(self, address: str, sink: IO[bytes], most: int) -> bool:
+        """False if the server has no such file."""
+        attempt = 1
+        while True:
+            sink.seek(0)
+            sink.truncate()
+            try:
+                return self._follow(httpx.URL(address), sink, most)
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, _Passing) as error:
+                if attempt == self._limits.attempts:
+                    cause = str(error) or type(error).__name__
+                    raise SkillpressError(f"could not download {address}: {cause}") from error
+            time.sleep(self._limits.backoff_seconds * 4 ** (attempt - 1))
+            attempt += 1
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _follow(self, url: httpx.URL, sink: IO[bytes], most: int) -> bool:
+        for _ in range(self._limits.redirects + 1):
+            with self._client.stream("GET", url, headers=self._headers(url)) as response:
+                if response.next_request is None:
+                    return self._receive(response, sink, most)
+                target = response.next_request.url
+            if target.scheme not in ("https", url.scheme):
+                raise SkillpressError(f"{_shown(url)} redirects to an address that is not HTTPS")
+            url = target
+        raise SkillpressError(f"{_shown(url)} redirects more than {self._limits.redirects} times")
+
+    def _headers(self, url: httpx.URL) -> dict[str, str]:
+        at_home = (url.scheme, url.netloc) == (self._home.scheme, self._home.netloc)
+        return {"Authorization": f"Bearer {self._token}"} if self._token and at_home else {}
+
+    def _receive(self, response: httpx.Response, sink: IO[bytes], most: int) -> bool:
+        status, url = response.status_code, _shown(response.url)
+        if status in (404, 410):
+            return False
+        if status in _WORTH_RETRYING:
+            raise _Passing(f"the server answered {status}")
+        if status != 200:
+            hint = f"For a private catalog, set {TOKEN_VARIABLE}={_host_of(self._home)}=TOKEN."
+            raise SkillpressError(
+                f"{url} answered {status}", hint if status in (401, 403) else None
+            )
+        # Stacked encodings would inflate one chunk past any limit.
+        if response.headers.get("Content-Encoding", "gzip").lower() not in ("gzip", "identity"):
+            raise SkillpressError(f"{url} came in an encoding that was not asked for")
+        started, size = time.monotonic(), 0
+        for chunk in response.iter_bytes():
+            size += len(chunk)
+            if size > most:
+                raise VerificationError(f"{url} is larger than the {describe_size(most)} expected")
+            allowed = self._limits.silence_seconds + size / self._limits.slowest_bytes_per_second
+            if time.monotonic() - started > allowed:
+                raise SkillpressError(f"{url} is arriving too slowly")
+            sink.write(chunk)
+        return True
+
+
+def _parse(address: str) -> httpx.URL:
+    try:
+        url = httpx.URL(address)
+        host = url.host
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise UsageError(f"the catalog's address is not a URL: {error}") from error
+    if url.userinfo or url.query:
+        raise UsageError(
+            "a catalog's address takes no password or query, as it is shown and stored",
+            f"For a private catalog, set {TOKEN_VARIABLE}={_host_of(url)}=TOKEN.",
+        )
+    if not host or (url.port or 0) > 65535:
+        raise UsageError(f"{address} names no host and port that could be reached")
+    return url
+
+
+def _token_from_environment(url: httpx.URL) -> str | None:
+    """Each token names its host, because a cloned project's lock file can name any catalog."""
+    tokens = {}
+    for entry in os.environ.get(TOKEN_VARIABLE, "").split():
+        host, _, token = entry.partition("=")
+        if not token.strip("="):
+            raise UsageError(
+                f"{TOKEN_VARIABLE} does not say which host its token is for",
+                "Write it as HOST=TOKEN, with the port if the address has one.",
+            )
+        tokens[host.lower()] = token
+    return tokens.get(_host_of(url))
+
+
+def _is_loopback(url: httpx.URL) -> bool:
+    try:
+        return ipaddress.ip_address(url.host).is_loopback
+    except ValueError:
+        return url.host == "localhost"
+
+
+def _host_of(url: httpx.URL) -> str:
+    return url.netloc.decode()
+
+
+def _shown(url: httpx.URL) -> str:
+    """A redirect's query is often a short-lived credential."""
+    return f"{url.scheme}://{_host_of(url)}{url.path}"
