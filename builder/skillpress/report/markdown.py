@@ -45,13 +45,13 @@ def review_markdown(review: Review, head_commit: str | None = None) -> str:
     return _document(blocks)
 
 
-def check_markdown(records: Sequence[SkillRecord]) -> str:
+def check_markdown(records: Sequence[SkillRecord], done: str = "checked") -> str:
     """For a whole catalog."""
     findings = gravest_first(records)
     errors = [it for it in findings if it.fails]
     milder = [it for it in findings if not it.fails and it.severity != "note"]
     withheld = [it for it in records if it.status == "withheld"]
-    title = f"{'❌' if errors else '✅'} Skillpress: {counted(len(records), 'skill')} checked"
+    title = f"{'❌' if errors else '✅'} Skillpress: {counted(len(records), 'skill')} {done}"
     blocks = [
         f"### {title}" + (f", {len(withheld):,} withheld" if withheld else ""),
         *_errors(errors, None),
@@ -90,7 +90,7 @@ def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
         kinds = ", ".join(dict.fromkeys(_EDITED[edit.kind] for edit in rest))
         yield f"- and {counted(len(rest), 'more file')}: {kinds}"
     if change.once_merged:
-        yield f"- Once merged, the edited policy alters {counted(len(change.once_merged), 'skill')}:"
+        yield f"- Once merged, the new policy alters {counted(len(change.once_merged), 'skill')}:"
         yield from (f"  {_change(it)}" for it in wording.by_interest(change.once_merged)[:3])
     yield ""
     if change.accepted:
@@ -184,7 +184,8 @@ def _routing(change: SkillChange) -> str:
 def _folded(title: str, lines: Iterable[str], total: int) -> str:
     if not total:
         return ""
-    kept, room = [], _FOLD_BYTES
+    kept: list[str] = []
+    room = _FOLD_BYTES
     for line in lines:
         room -= len(line.encode()) + 1
         if room < 0:

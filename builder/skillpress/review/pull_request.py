@@ -33,7 +33,7 @@ class Review:
     change: Change
     head: Survey
     records: list[SkillRecord]
-    """The skills that changed, and other skills with just the findings that the change gave them."""
+    """The skills that changed, and others with just the findings that the change gave them."""
     new_findings: list[Finding]
     """Of those records' findings, the ones that the base does not have."""
 

@@ -1,0 +1,154 @@
+name: Skillpress
+description: Review Agent Skills in pull requests, and publish them as a signed catalog.
+branding:
+  icon: check-square
+  color: green
+
+inputs:
+  mode:
+    description: >-
+      `check` judges a pull request or a push. `build` writes the site to deploy. `release`
+      publishes the pushed tag. `install` only puts `skillpress` on the PATH.
+    default: check
+  path:
+    description: The folder that has the skills, relative to the workspace.
+    default: .
+  token:
+    description: Fetches history, comments, uploads SARIF and publishes releases.
+    default: ${{ github.token }}
+  comment:
+    description: In `check`, keep one comment on the pull request up to date.
+    default: "true"
+  sarif:
+    description: In `check`, upload the findings to code scanning.
+    default: "true"
+  url:
+    description: In `build` and `release`, where the catalog is served, unless `catalog.url` says.
+    default: ""
+  shard:
+    description: In `build`, I/N to only fill the cache for one share of the skills.
+    default: ""
+  signing-key:
+    description: In `release`, a private key's text. Without one, signing is keyless.
+    default: ""
+  keyless:
+    description: Let a private repository sign keyless, which writes its name to a public log.
+    default: "false"
+  trust-config:
+    description: A file that describes a private Sigstore instance to sign with.
+    default: ""
+
+outputs:
+  passed:
+    description: "`true` or `false`."
+    value: ${{ steps.run.outputs.passed }}
+  skills:
+    description: How many skills were checked, built or released.
+    value: ${{ steps.run.outputs.skills }}
+  withheld:
+    description: How many skills are withheld.
+    value: ${{ steps.run.outputs.withheld }}
+  changed:
+    description: From `check`, how many skills the change touches. Empty if it had no base.
+    value: ${{ steps.run.outputs.changed }}
+  policy-edited:
+    description: From `check`, whether the change edits the policy, a workflow or the code owners.
+    value: ${{ steps.run.outputs.policy-edited }}
+  report:
+    description: From `check`, the path of the JSON report.
+    value: ${{ steps.run.outputs.report }}
+  sarif-file:
+    description: From `check`, the path of the SARIF file.
+    value: ${{ steps.run.outputs.sarif-file }}
+  site:
+    description: From `build`, the folder to deploy.
+    value: ${{ steps.run.outputs.site }}
+  release-url:
+    description: From `release`, the release's page.
+    value: ${{ steps.run.outputs.release-url }}
+  digest:
+    description: From `release`, the digest of its root document.
+    value: ${{ steps.run.outputs.digest }}
+
+# Every step runs outside the workspace and Python runs with -I, so that nothing in the repository
+# under test is imported or run. A release restores no cache: what is signed is built afresh.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    - id: keys
+      name: Name the caches
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_SHARD: ${{ inputs.shard }}
+      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/builder/skillpress/github/bootstrap.py" keys'
+
+    - id: environment
+      if: inputs.mode == 'check' || inputs.mode == 'build'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.keys.outputs.home }}/venv
+        key: ${{ steps.keys.outputs.environment-key }}
+
+    - name: Install Skillpress
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_MODE: ${{ inputs.mode }}
+      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/builder/skillpress/github/bootstrap.py" install'
+
+    - if: steps.environment.outcome == 'success' && steps.environment.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.keys.outputs.home }}/venv
+        key: ${{ steps.keys.outputs.environment-key }}
+
+    - id: results
+      if: inputs.mode == 'check' || inputs.mode == 'build'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: |
+          ${{ steps.keys.outputs.home }}/cache
+          ${{ steps.keys.outputs.home }}/models
+        key: ${{ steps.keys.outputs.results-key }}
+        restore-keys: ${{ steps.keys.outputs.results-prefix }}
+
+    - id: run
+      name: Run Skillpress
+      if: inputs.mode != 'install'
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        PYTHON: ${{ steps.keys.outputs.python }}
+        SKILLPRESS_CACHE: ${{ steps.keys.outputs.home }}/cache
+        HF_HUB_CACHE: ${{ steps.keys.outputs.home }}/models
+        SKILLPRESS_SIGNING_KEY: ${{ inputs.signing-key }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_URL: ${{ inputs.url }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_KEYLESS: ${{ inputs.keyless }}
+        INPUT_TRUST_CONFIG: ${{ inputs.trust-config }}
+      run: '"$PYTHON" -I -m skillpress.github'
+
+    # Also after a failed check, whose next run is the one that most needs to be quick.
+    - if: ${{ !cancelled() && steps.results.outcome == 'success' && steps.results.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: |
+          ${{ steps.keys.outputs.home }}/cache
+          ${{ steps.keys.outputs.home }}/models
+        key: ${{ steps.keys.outputs.results-key }}

@@ -1,0 +1,88 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.base.errors import UsageError
+from skillpress.base.text import counted, one_line
+from skillpress.cli import signer_options
+from skillpress.cli.output import notice, print_lines
+from skillpress.settings.policy import SETTINGS_FILE, Policy
+from skillpress.source.source import Source, open_source
+
+
+def command(
+    tag: Annotated[str | None, typer.Argument(help="The tag to release.")] = None,
+    repo: Annotated[Path, typer.Option(help="The repository, or a folder of it.")] = Path(),
+    out: Annotated[
+        Path, typer.Option(help="Holds each release's assets, in a folder named by its tag.")
+    ] = Path("_releases"),
+    first: Annotated[
+        bool, typer.Option("--first", help="No earlier tag was released with Skillpress.")
+    ] = False,
+    site: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the site that serves the releases.")
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="Where the catalog will be served.")] = None,
+    key: signer_options.Key = None,
+    keyless: signer_options.Keyless = False,
+    trust_config: signer_options.TrustConfig = None,
+) -> None:
+    """Build a tag strictly, and write its signed assets."""
+    from skillpress.publish.output import replacing, require_replaceable
+    from skillpress.release.make import GatesFailedError, make_release, require_tag_name
+    from skillpress.release.shelf import FolderShelf
+    from skillpress.release.signers import ReleaseSigners
+    from skillpress.release.site import restore_site
+    from skillpress.report import text
+    from skillpress.trust.signers import find_signer, require_signer
+
+    if tag is None and site is None:
+        raise UsageError("name a tag to release, or give --site to serve the releases so far")
+    if site:
+        require_replaceable(site.resolve())
+    shelf = FolderShelf(out)
+    signer = (require_signer if tag else find_signer)(key, keyless, trust_config)
+    if tag and signer:
+        require_tag_name(tag)
+        with open_source(repo, f"refs/tags/{tag}") as source:
+            policy = source.policy().with_addresses(url=url)
+            if not (first or shelf.tags()):
+                _require_no_earlier_tag(source, policy, tag, out)
+            signers = ReleaseSigners(policy, signer)
+            try:
+                made = make_release(
+                    source, policy, tag, shelf=shelf, signer=signer, signers=signers, out=out
+                )
+            except GatesFailedError as error:
+                print_lines(text.findings_report(error.records))
+                raise
+        for message in made.notices:
+            notice(message)
+        skills = counted(len(made.sealed.root.skills), "skill")
+        done = "Released" if made.is_new else "Already released"
+        number = made.sealed.release.sequence
+        print_lines([one_line(f"{done} {tag} (number {number}, {skills}) in {out / tag}")])
+    if site:
+        with open_source(repo, "HEAD") as source:
+            policy = source.policy()
+        with replacing(site) as output:
+            restored = restore_site(shelf, policy, ReleaseSigners(policy, signer), output)
+        for message in restored.notices:
+            notice(message)
+        kept = counted(len(restored.kept), "release")
+        print_lines([one_line(f"{site} serves {restored.latest.tag}, with {kept} under v/")])
+
+
+def _require_no_earlier_tag(source: Source, policy: Policy, tag: str, out: Path) -> None:
+    """An empty folder is no proof of a first release: a CI job always starts with one."""
+    from skillpress.review.tags import release_tags
+
+    assert source.repository is not None
+    tags = release_tags(source.repository, source.commit or "HEAD", policy)
+    for name, commit in reversed(tags.items()):
+        if name != tag and source.repository.read(f"{commit}:{SETTINGS_FILE}") is not None:
+            raise UsageError(
+                f"{out} has no earlier release, yet the tag {name} comes before {tag}",
+                f"Put the last release's assets in {out / name}, or give --first if there is none.",
+            )

@@ -1,0 +1,91 @@
+"""Installs the Action's own copy of Skillpress. It runs first, so it uses only the standard library.
+
+`python -I bootstrap.py keys` names the folders and caches; `install` fills the environment.
+"""
+
+import hashlib
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+MODES = ("check", "build", "release", "install")
+
+_SOURCE = Path(__file__).resolve().parents[2]
+_LOCK = _SOURCE.parent / "requirements" / "runtime.txt"
+
+
+def _home() -> Path:
+    return Path(os.environ["RUNNER_TEMP"]) / "skillpress"
+
+
+def _in_environment(name: str) -> Path:
+    places = dict.fromkeys(("base", "platbase"), str(_home() / "venv"))
+    return Path(sysconfig.get_path(name, "venv", places))
+
+
+def _python() -> Path:
+    return _in_environment("scripts") / ("python.exe" if os.name == "nt" else "python")
+
+
+def _environment_key() -> str:
+    """A virtual environment holds its own path and its interpreter's."""
+    facts = [sys.version, sys.executable, sys.platform, platform.machine(), str(_home())]
+    return hashlib.sha256(repr(facts).encode() + _LOCK.read_bytes()).hexdigest()[:24]
+
+
+def _append(variable: str, *lines: str) -> None:
+    with Path(os.environ[variable]).open("a", encoding="utf-8", newline="\n") as stream:
+        stream.writelines(f"{line}\n" for line in lines)
+
+
+def keys() -> None:
+    mode = os.environ.get("INPUT_MODE", "")
+    if mode not in MODES:
+        print(f"::error::The input `mode` must be one of {', '.join(MODES)}.")
+        sys.exit(2)
+    job = "\0".join(os.environ.get(name, "") for name in ("INPUT_PATH", "INPUT_SHARD"))
+    share = hashlib.sha256(job.encode()).hexdigest()[:8]
+    results = f"skillpress-{mode}-{_environment_key()}-{share}-"
+    run = re.sub(r"\W", "", os.environ.get("GITHUB_SHA", ""))
+    _append(
+        "GITHUB_OUTPUT",
+        f"home={_home()}",
+        f"python={_python()}",
+        f"environment-key=skillpress-environment-{_environment_key()}",
+        f"results-prefix={results}",
+        f"results-key={results}{run}",
+    )
+
+
+def install() -> None:
+    stamp = _home() / "venv" / "installed"
+    if not (stamp.is_file() and stamp.read_text() == _environment_key()):
+        subprocess.run([sys.executable, "-I", "-m", "venv", "--clear", stamp.parent], check=True)
+        pip = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        subprocess.run([_python(), *pip, "--no-deps", "--require-hashes", "-r", _LOCK], check=True)
+        stamp.write_text(_environment_key())
+    # The code is never cached: it is whatever the workflow pinned.
+    (_in_environment("purelib") / "skillpress.pth").write_text(f"{_SOURCE}\n", encoding="utf-8")
+    if os.environ.get("INPUT_MODE") == "install":
+        _put_on_path()
+
+
+def _put_on_path() -> None:
+    """Only our command, and not the environment's `python` or `pip`."""
+    folder = _home() / "bin"
+    folder.mkdir(exist_ok=True)
+    script = f'#!/bin/sh\nexec {shlex.quote(_python().as_posix())} -I -m skillpress "$@"\n'
+    (folder / "skillpress").write_bytes(script.encode())
+    (folder / "skillpress").chmod(0o755)
+    if os.name == "nt":
+        (folder / "skillpress.cmd").write_text(f'@"{_python()}" -I -m skillpress %*\n')
+    _append("GITHUB_PATH", str(folder))
+
+
+if __name__ == "__main__":
+    {"keys": keys, "install": install}[sys.argv[1]]()

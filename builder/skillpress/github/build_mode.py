@@ -1,0 +1,101 @@
+"""`mode: build`: the folder to deploy. It is the commit's catalog until there are releases."""
+
+import re
+
+import httpx
+
+from skillpress.base.errors import SkillpressError, UsageError, VerificationError
+from skillpress.base.text import counted
+from skillpress.catalog.survey import survey
+from skillpress.formats.document import decode
+from skillpress.formats.layout import ROOT_DOCUMENT
+from skillpress.formats.root import Root
+from skillpress.github import runner
+from skillpress.github.api import Api
+from skillpress.github.checkout import complete_checkout
+from skillpress.github.releases import GitHubShelf
+from skillpress.github.runner import Job
+from skillpress.publish.build import fill_cache, write_catalog
+from skillpress.publish.output import replacing
+from skillpress.release.guard import require_no_surprises
+from skillpress.release.signers import ReleaseSigners
+from skillpress.release.site import restore_site
+from skillpress.report import text
+from skillpress.report.markdown import check_markdown
+from skillpress.report.quoting import code
+from skillpress.settings.policy import Policy
+from skillpress.source.source import Source, open_source
+
+
+def run(job: Job, api: Api) -> bool:
+    complete_checkout(job)
+    shelf = GitHubShelf(api, job.home / "earlier")
+    deploys = job.pull_request is None
+    with open_source(job.path, "HEAD") as source:
+        policy = addressed(source.policy(), job)
+        if not (deploys and shelf.tags()):
+            _build(job, source, policy, deploys)
+        elif not runner.given("shard"):
+            _restore(job, shelf, policy)
+    return True
+
+
+def addressed(policy: Policy, job: Job) -> Policy:
+    """With the addresses that the job knows, where the settings give none."""
+    catalog = policy.settings.catalog
+    url = catalog.url or runner.given("url")
+    return policy.with_addresses(url, catalog.repository or job.address)
+
+
+def _build(job: Job, source: Source, policy: Policy, deploys: bool) -> None:
+    if shard := runner.given("shard"):
+        found = re.fullmatch(r"([1-9]\d*)/(\d+)", shard)
+        if not found or int(found[1]) > int(found[2]):
+            raise UsageError("the input `shard` must be I/N with I from 1 to N, such as 2/8")
+        fill_cache(survey(source, policy, shard=(int(found[1]), int(found[2]))))
+        return
+    result = survey(source, policy).require_skills()
+    runner.log([*text.withheld_report(result.records), text.summary(result.records)])
+    runner.summarise(check_markdown(result.records, "built"))
+    if deploys and (published := _deployed(policy.settings.catalog.url)):
+        require_no_surprises(published, result)
+    with replacing(job.home / "site") as output:
+        built = write_catalog(result, output)
+    runner.note(*result.notices, *built.notices)
+    _set_outputs(job, built.root)
+
+
+def _restore(job: Job, shelf: GitHubShelf, policy: Policy) -> None:
+    with replacing(job.home / "site") as output:
+        restored = restore_site(shelf, policy, ReleaseSigners(policy), output)
+    runner.note(*restored.notices)
+    kept = counted(len(restored.kept), "release")
+    runner.summarise(f"The site serves {code(restored.latest.tag)}, with {kept} under `v/`.\n")
+    _set_outputs(job, restored.latest.root)
+
+
+def _set_outputs(job: Job, root: Root) -> None:
+    runner.set_outputs(site=job.home / "site", skills=len(root.skills), withheld=len(root.withheld))
+
+
+def _deployed(url: str | None) -> Root | None:
+    """What the catalog's address serves now. It can only stop a deployment, so needs no proof."""
+    unchecked = "so this build was not compared with the deployed catalog."
+    if url is None:
+        runner.note(f"No `url` is given, {unchecked}")
+        return None
+    address = f"{url.rstrip('/')}/{ROOT_DOCUMENT}"
+    try:
+        response = httpx.get(address, follow_redirects=True, timeout=60)
+        if response.status_code == 404:
+            return None
+        if response.status_code not in (401, 403):
+            return decode(response.raise_for_status().content, Root, address)
+    except httpx.HTTPError as error:
+        hint = "It is read so that no skill is dropped unnoticed. Run the job again."
+        raise SkillpressError(f"the deployed catalog could not be read: {error}", hint) from error
+    except VerificationError:
+        if "html" not in response.headers.get("content-type", ""):
+            raise
+    runner.note(f"{address} is behind a sign-in, or holds no catalog yet, {unchecked}")
+    return None

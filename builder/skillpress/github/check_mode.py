@@ -1,0 +1,158 @@
+"""`mode: check`: judge a pull request or a push, and tell GitHub as much as the token allows."""
+
+import base64
+import gzip
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import msgspec
+
+from skillpress.catalog.survey import Survey, survey
+from skillpress.formats.check import CheckReport
+from skillpress.github import runner
+from skillpress.github.api import Api, ApiError
+from skillpress.github.checkout import BASE_REF, complete_checkout
+from skillpress.github.comments import Conversation
+from skillpress.github.runner import Job
+from skillpress.report import text
+from skillpress.report.annotations import annotations
+from skillpress.report.markdown import check_markdown, review_markdown
+from skillpress.report.review_text import review_report
+from skillpress.report.sarif import sarif_log
+from skillpress.review.pull_request import Review, review_change
+from skillpress.source.git import GitError
+from skillpress.source.source import Source, open_source
+
+
+@dataclass
+class _Subject:
+    """What an event asks us to judge."""
+
+    base: str | None = None
+    """None to check every skill."""
+    base_branch: str | None = None
+    number: int | None = None
+    head: str | None = None
+    """The pull request's own last commit, which a checkout has usually merged into its base."""
+    merged: bool = False
+    """Whether the change is on the default branch already, which makes its policy the policy."""
+    refspecs: list[str] = field(default_factory=list)
+
+
+def run(job: Job, api: Api) -> bool:
+    wants_comment, wants_upload = runner.switched_on("comment"), runner.switched_on("sarif")
+    subject = _subject(job, api)
+    complete_checkout(job, subject.base_branch, subject.refspecs)
+    conversation = Conversation(api, subject.number) if subject.number else None
+    with open_source(job.path, "HEAD") as checkout:
+        # Under pull_request_target the checkout is the base. Reading objects runs nothing.
+        apart = job.pull_request and subject.head and not _contains(checkout, subject.head)
+        source = checkout.at(subject.head or "") if apart else checkout
+        if subject.base is None or (subject.merged and not _contains(source, subject.base)):
+            review, result = None, survey(source, source.policy(), also_now=True).require_skills()
+        else:
+            review = _review(source, subject, conversation)
+            result = review.head
+
+    markdown = _report(job, result, review, subject.head)
+    topic = f"skillpress/{re.sub(r'[^A-Za-z0-9_.]+', '_', source.scope)}".removesuffix("/.")
+    # All skills, or code scanning would take the other skills' alerts for mended.
+    sarif = msgspec.json.encode(sarif_log(result.records, result.rules, category=topic))
+    (job.home / "results.sarif").write_bytes(sarif)
+    runner.set_outputs(sarif_file=job.home / "results.sarif")
+    if wants_comment and review and conversation and job.pull_request:
+        with _optional("No comment was written", "pull-requests: write"):
+            has_news = bool(review.change.skills or review.change.edits or review.fails)
+            conversation.keep_current(topic, markdown, has_news)
+    if wants_upload:
+        with _optional("The SARIF was not uploaded", "security-events: write, and code scanning"):
+            packed = base64.b64encode(gzip.compress(sarif)).decode()
+            ref = _ref_of(job, subject, source)
+            body = {"commit_sha": source.commit, "ref": ref, "sarif": packed}
+            api.call("POST", "code-scanning/sarifs", body)
+    return not (review or result).fails
+
+
+def _subject(job: Job, api: Api) -> _Subject:
+    if pull := job.pull_request:
+        # The branch as it is now: an event's `base.sha` can be far older.
+        head = pull["head"]["sha"]
+        return _Subject(BASE_REF, pull["base"]["ref"], pull["number"], head, refspecs=[head])
+    if group := job.event.get("merge_group"):
+        subject = _Subject(group["base_sha"])
+        if queued := re.search(r"/pr-(\d+)-[0-9a-f]+$", group["head_ref"]):
+            with _optional("No acceptance was looked for", "pull-requests: read"):
+                subject.head = api.call("GET", f"pulls/{queued[1]}")["head"]["sha"]
+                subject.number = int(queued[1])
+        return subject
+    if job.event_name != "push" or not job.ref.startswith("refs/heads/"):
+        return _Subject()
+    if job.default_branch and job.ref != f"refs/heads/{job.default_branch}":
+        return _Subject(BASE_REF, job.default_branch)
+    return _Subject(job.event.get("before"), merged=True)
+
+
+def _contains(source: Source, commit: str) -> bool:
+    assert source.repository is not None
+    try:
+        source.repository.git.run("merge-base", "--is-ancestor", commit, source.commit or "HEAD")
+    except GitError:
+        return False
+    return True
+
+
+def _review(source: Source, subject: _Subject, conversation: Conversation | None) -> Review:
+    assert subject.base is not None
+    review = review_change(source, subject.base, accept=subject.merged)
+    if review.change.edits and conversation and subject.head:
+        with _optional("No acceptance was looked for", "pull-requests: read"):
+            if maintainer := conversation.accepted_by(subject.head):
+                runner.note(f"{maintainer} accepted the policy of {subject.head}.")
+                return review_change(source, subject.base, accept=True)
+    return review
+
+
+def _report(job: Job, result: Survey, review: Review | None, head: str | None) -> str:
+    runner.note(*result.notices)
+    records = review.records if review else result.records
+    if review:
+        runner.log(review_report(review))
+        commands = annotations(review.worth_showing, review.change)
+        markdown = review_markdown(review, head)
+    else:
+        runner.log([*text.findings_report(records), text.summary(records)])
+        commands = annotations(finding for record in records for finding in record.findings)
+        markdown = check_markdown(records)
+    print(*commands, sep="\n", flush=True)
+    runner.summarise(markdown)
+    change = review.change if review else None
+    report = CheckReport(
+        skills=records, skipped=result.skipped, notices=result.notices, change=change
+    )
+    (job.home / "report.json").write_bytes(msgspec.json.encode(report))
+    runner.set_outputs(
+        skills=len(result.records),
+        withheld=sum(record.status == "withheld" for record in result.records),
+        changed=len(change.skills) if change else "",
+        policy_edited=bool(change and change.edits),
+        report=job.home / "report.json",
+    )
+    return markdown
+
+
+def _ref_of(job: Job, subject: _Subject, source: Source) -> str:
+    if not job.pull_request:
+        return job.ref
+    return f"refs/pull/{subject.number}/{'head' if source.commit == subject.head else 'merge'}"
+
+
+@contextmanager
+def _optional(consequence: str, needs: str) -> Iterator[None]:
+    """The verdict never depends on these calls. A fork's token is always read-only."""
+    try:
+        yield
+    except ApiError as error:
+        why = f" That needs {needs}; a fork's token only reads." if error.status == 403 else ""
+        runner.note(f"{consequence}. {error.message.rstrip('.')}.{why}")

@@ -1,0 +1,80 @@
+"""`mode: release`: publish the pushed tag as a signed release."""
+
+import os
+from pathlib import Path
+
+from skillpress.base.errors import UsageError
+from skillpress.formats.release import NOTES_ASSET
+from skillpress.github import runner
+from skillpress.github.api import Api, ApiError
+from skillpress.github.build_mode import addressed
+from skillpress.github.checkout import complete_checkout
+from skillpress.github.releases import GitHubShelf
+from skillpress.github.runner import Job
+from skillpress.release.make import GatesFailedError, make_release
+from skillpress.release.signers import ReleaseSigners
+from skillpress.report import text
+from skillpress.report.annotations import annotations
+from skillpress.report.markdown import check_markdown
+from skillpress.source.source import open_source
+from skillpress.trust.signers import KEY_VARIABLE, Signer, require_signer
+
+
+def run(job: Job, api: Api) -> bool:
+    if not job.ref.startswith("refs/tags/"):
+        raise UsageError(f"a release is made from a tag, and this job runs for {job.ref}")
+    tag = job.ref.removeprefix("refs/tags/")
+    signer = _signer(job)
+    complete_checkout(job)
+    shelf = GitHubShelf(api, job.home / "earlier")
+    with open_source(job.path, job.ref) as source:
+        assert source.repository is not None
+        if source.commit != source.repository.resolve(job.sha):
+            raise UsageError(f"{tag} has moved since this job was started")
+        policy = addressed(source.policy(), job)
+        # Not the key in hand: the job that builds the site has no key, and must verify this too.
+        signers, out = ReleaseSigners(policy), job.home / "releases"
+        try:
+            made = make_release(
+                source, policy, tag, shelf=shelf, signer=signer, signers=signers, out=out
+            )
+        except GatesFailedError as error:
+            runner.log(text.findings_report(error.records))
+            errors = [it for record in error.records for it in record.findings if it.fails]
+            print(*annotations(errors[:9]), sep="\n")  # The tenth is the refusal itself.
+            runner.summarise(check_markdown(error.records, "refused"))
+            raise
+    runner.note(*made.notices)
+    try:
+        address = shelf.publish(made.sealed) if made.is_new else shelf.address_of(tag)
+    except ApiError as error:
+        if error.status == 403:
+            error.hint = "Give the job `contents: write`."
+        raise
+    runner.note(f"{tag} is {'now' if made.is_new else 'already'} released: {address}")
+    runner.summarise(made.sealed.file(NOTES_ASSET).read_text(encoding="utf-8"))
+    root = made.sealed.root
+    runner.set_outputs(
+        release_url=address,
+        digest=made.sealed.digest,
+        skills=len(root.skills),
+        withheld=len(root.withheld),
+    )
+    return True
+
+
+def _signer(job: Job) -> Signer:
+    if os.environ.get(KEY_VARIABLE, "").strip():
+        return require_signer(None, False, None)
+    trust_config = runner.given("trust-config")
+    is_public = job.event.get("repository", {}).get("private") is False
+    if not (is_public or trust_config or runner.switched_on("keyless")):
+        raise UsageError(
+            "keyless signing would write this private repository's name to a public log",
+            "Give the input `signing-key`, or agree to that with `keyless: true`.",
+        )
+    if "ACTIONS_ID_TOKEN_REQUEST_URL" not in os.environ:
+        hint = "Give the job `id-token: write`, or give the input `signing-key`."
+        raise UsageError("there is nothing to sign with", hint)
+    config = Path(os.environ["GITHUB_WORKSPACE"], trust_config) if trust_config else None
+    return require_signer(None, True, config)

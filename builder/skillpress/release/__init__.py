@@ -1,0 +1,1 @@
+"""Signed releases of a catalog, and the site that serves them."""

@@ -1,0 +1,55 @@
+"""Packing and signing the files of a release."""
+
+import shutil
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from skillpress.formats import layout
+from skillpress.formats import release as names
+from skillpress.publish.build import Built
+from skillpress.publish.output import Output
+from skillpress.release.shelf import checksum_of
+from skillpress.release.signers import ReleaseSigners
+from skillpress.trust.signers import Signer
+
+_READ_BY_CLIENTS = ("api/", "archives/")
+
+
+def write_assets(
+    built: Built, site: Output, notes: str, signer: Signer, signers: ReleaseSigners, assets: Output
+) -> None:
+    signature = signer.sign_document(built.document)
+    # The next release and the site would refuse it, so it is better never published.
+    signers.verify(built.document, signature, "the new release")
+    site.write(layout.ROOT_SIGNATURE, signature)
+    assets.write(names.ROOT_ASSET, built.document)
+    assets.write(names.ROOT_SIGNATURE_ASSET, signature)
+    statement = (site.folder / layout.PROVENANCE).read_bytes()
+    assets.write(names.PROVENANCE_ASSET, signer.sign_statement(statement))
+    assets.write(names.NOTES_ASSET, notes.encode())
+    if signer.pin.key:
+        assets.write(names.KEY_ASSET, signer.pin.key.encode())
+
+    files = (path for path in site.folder.rglob("*") if path.is_file())
+    paths = sorted(path.relative_to(site.folder).as_posix() for path in files)
+    data = [it for it in paths if it.startswith(_READ_BY_CLIENTS) or it in built.root.artifacts]
+    _pack(site.folder, paths, assets.folder / names.SITE_ASSET)
+    _pack(site.folder, data, assets.folder / names.BUNDLE_ASSET)
+
+    # The root document names no page, so the site's own signature is this one.
+    rows = (f"{checksum_of(path)}  {path.name}\n" for path in sorted(assets.folder.iterdir()))
+    checksums = "".join(rows).encode()
+    assets.write(names.CHECKSUMS_ASSET, checksums)
+    assets.write(names.SEAL_ASSET, signer.sign_document(checksums))
+
+
+def _pack(folder: Path, paths: Iterable[str], target: Path) -> None:
+    """One file at a time, as a site can be a gigabyte."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for path in paths:
+            entry = zipfile.ZipInfo(path)
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with (folder / path).open("rb") as source, archive.open(entry, "w") as packed:
+                shutil.copyfileobj(source, packed)

@@ -1,0 +1,41 @@
+"""Stopping a deployment that would drop a skill which nobody changed."""
+
+from skillpress.base.errors import SkillpressError
+from skillpress.base.text import counted
+from skillpress.catalog.survey import Survey
+from skillpress.formats.root import Root
+
+_NAMED = 10
+
+
+def meant_to_go(survey: Survey) -> set[str]:
+    """The digests that a maintainer has taken down, or agreed to withhold."""
+    settings = survey.policy.settings.release
+    return {*settings.revoked, *settings.accept_withheld}
+
+
+def require_no_surprises(published: Root, survey: Survey) -> None:
+    """A new rule or an expired waiver must not take a skill from its users unnoticed."""
+    in_use = {it.digest for it in published.skills if it.lifecycle != "retired"}
+    in_use -= meant_to_go(survey)
+    falling = [
+        record
+        for record in survey.records
+        if record.status == "withheld"
+        and record.digest in in_use
+        and record.lifecycle in ("active", "deprecated")
+    ]
+    if not falling:
+        return
+    named = [
+        f"{it.path} ({', '.join(sorted({f.rule for f in it.findings if f.withholds}))})"
+        for it in falling[:_NAMED]
+    ]
+    digests = ", ".join(f'"{record.digest}"' for record in falling[:_NAMED])
+    more = ", and the rest from `check --format json`" if falling[_NAMED:] else ""
+    raise SkillpressError(
+        f"{counted(len(falling), 'published skill')} did not change, yet would now be withheld: "
+        + ", ".join(named),
+        "Mend or waive the errors. To withhold the skills, add under [release]: "
+        f"accept_withheld = [{digests}]{more}.",
+    )

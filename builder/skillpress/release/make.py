@@ -1,0 +1,208 @@
+"""Turning a tag into a signed release that follows the last one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.base.text import counted
+from skillpress.catalog.survey import Survey, survey
+from skillpress.formats.document import decode, encode
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.release import (
+    BUNDLE_ASSET,
+    LEDGER,
+    EarlierRelease,
+    Ledger,
+    Released,
+    content_digest,
+)
+from skillpress.formats.root import Release
+from skillpress.formats.trust import GitSignature
+from skillpress.publish.build import write_catalog
+from skillpress.publish.output import Output, replacing
+from skillpress.release.assets import write_assets
+from skillpress.release.guard import meant_to_go, require_no_surprises
+from skillpress.release.notes import release_notes
+from skillpress.release.shelf import TAG_NAME, FolderShelf, Sealed, Shelf, open_release, records_of
+from skillpress.release.signers import ReleaseSigners
+from skillpress.review.changes import compare
+from skillpress.settings.policy import Policy
+from skillpress.source.git import GitError
+from skillpress.source.source import Source
+from skillpress.trust.git_evidence import verify_tag
+from skillpress.trust.signers import Signer
+
+
+class GatesFailedError(SkillpressError):
+    def __init__(self, tag: str, records: list[SkillRecord]) -> None:
+        super().__init__(
+            f"{tag} is not released, as {counted(len(records), 'skill has', 'skills have')} errors",
+            "Mend them and move the tag. With a baseline, such skills are only withheld.",
+        )
+        self.records = records
+
+
+@dataclass
+class Made:
+    sealed: Sealed
+    is_new: bool
+    notices: list[str] = field(default_factory=list)
+
+
+def make_release(
+    source: Source,
+    policy: Policy,
+    tag: str,
+    *,
+    shelf: Shelf,
+    signer: Signer,
+    signers: ReleaseSigners,
+    out: Path,
+) -> Made:
+    """Write the assets to `out/tag`, unless `shelf` has that release. `source` is at the tag."""
+    _require_releasable(source, policy, tag)
+    tag_signature = _tag_signature(source, policy, tag)
+    tags = shelf.tags()
+    if tag in tags:
+        existing = open_release(shelf, tag, signers)
+        if existing.root.commit != source.commit:
+            raise _already_released(tag, existing.root.commit)
+        return Made(existing, is_new=False)
+    previous = open_release(shelf, tags[0], signers) if tags else None
+    ledger, before = _carried_forward(previous)
+    if previous:
+        _require_successor(source, policy, tag, previous, ledger)
+
+    result = _strict_survey(source, policy, tag, previous, ledger)
+    for record in result.records:
+        if record.usable and record.version:
+            released = Released(tag, content_digest(record.files))
+            ledger.versions.setdefault(record.id, {}).setdefault(record.version, released)
+    release = Release(
+        tag=tag,
+        sequence=previous.release.sequence + 1 if previous else 1,
+        previous=previous.digest if previous else None,
+    )
+    with TemporaryDirectory(prefix="skillpress-") as scratch, replacing(out / tag) as assets:
+        site = Output(Path(scratch))
+        built = write_catalog(
+            result,
+            site,
+            release=release,
+            identity=previous.root.identity if previous else None,
+            documents={LEDGER: encode(ledger)},
+        )
+        if built.root.inputs.model is None and policy.settings.search.model != "none":
+            raise SkillpressError(
+                f"{tag} is not released, as it would have no embeddings. "
+                + " ".join(built.root.notices),
+                'Make the model available, or set `model = "none"` under [search].',
+            )
+        after = records_of(built.root, lambda path: (site.folder / path).read_bytes())
+        notes = release_notes(
+            built.root,
+            previous.root if previous else None,
+            compare(before, after),
+            policy.settings.release.takedowns,
+            tag_signature,
+        )
+        write_assets(built, site, notes, signer, signers, assets)
+    return Made(open_release(FolderShelf(out), tag, signers), True, result.notices + built.notices)
+
+
+def require_tag_name(tag: str) -> None:
+    if not TAG_NAME.fullmatch(tag):
+        hint = "It becomes part of an address, so use letters, digits and . _ + - as in v1.2.0."
+        raise UsageError(f"{tag!r} cannot be a release's tag", hint)
+
+
+def _require_releasable(source: Source, policy: Policy, tag: str) -> None:
+    require_tag_name(tag)
+    settings = policy.settings.release
+    if not settings.is_release_tag(tag):
+        raise UsageError(
+            f"{tag} does not match release.tags ({', '.join(settings.tags)})",
+            "Pull requests are checked against those tags, so use one or widen the setting.",
+        )
+    if source.history is None or not source.history.complete:
+        raise UsageError(
+            "a release records each skill's history, and this clone has only part of it",
+            "Run `git fetch --unshallow --tags`.",
+        )
+
+
+def _tag_signature(source: Source, policy: Policy, tag: str) -> GitSignature:
+    assert source.repository is not None
+    verdict = verify_tag(tag, source.repository.read(f"refs/tags/{tag}"), policy)
+    if verdict.status == "invalid":
+        raise SkillpressError(f"the signature on {tag} is invalid: {verdict.reason}")
+    return verdict
+
+
+def _already_released(tag: str, commit: str | None) -> SkillpressError:
+    return SkillpressError(
+        f"{tag} was already released, from commit {commit or ''}",
+        "A release never changes. Make a new tag.",
+    )
+
+
+def _carried_forward(previous: Sealed | None) -> tuple[Ledger, list[SkillRecord]]:
+    if previous is None:
+        return Ledger(), []
+    with previous.open(BUNDLE_ASSET) as bundle:
+        ledger = decode(bundle.read(LEDGER), Ledger, f"the ledger of {previous.tag}")
+        records = records_of(previous.root, bundle.read)
+    ledger.earlier.append(
+        EarlierRelease(
+            tag=previous.tag,
+            sequence=previous.release.sequence,
+            commit=previous.root.commit,
+            digest=previous.digest,
+        )
+    )
+    return ledger, records
+
+
+def _require_successor(
+    source: Source, policy: Policy, tag: str, previous: Sealed, ledger: Ledger
+) -> None:
+    for earlier in ledger.earlier:
+        if earlier.tag == tag:
+            raise _already_released(tag, earlier.commit)
+    if policy.settings.catalog.identity not in (None, previous.root.identity):
+        raise UsageError(
+            f"catalog.identity is not {previous.root.identity!r}, as it is in {previous.tag}",
+            "Clients know a catalog by its identity, so it cannot change.",
+        )
+    repository, last = source.repository, previous.root.commit or ""
+    assert repository is not None
+    if repository.read(f"{last}^{{commit}}") is None:
+        return  # History was rewritten, as it may be to remove a secret.
+    try:
+        repository.git.run("merge-base", "--is-ancestor", last, source.commit or "")
+    except GitError as error:
+        raise SkillpressError(
+            f"{tag} does not follow {previous.tag}, so releasing it would take the catalog back",
+            f"Tag a commit that has {previous.tag} in its history.",
+        ) from error
+
+
+def _strict_survey(
+    source: Source, policy: Policy, tag: str, previous: Sealed | None, ledger: Ledger
+) -> Survey:
+    def released(record: SkillRecord) -> Released | None:
+        return ledger.versions.get(record.id, {}).get(record.version or "")
+
+    result = survey(source, policy, also_now=True, released=released).require_skills()
+    if previous:
+        require_no_surprises(previous.root, result)
+    excused = meant_to_go(result)
+    failing = [
+        record
+        for record in result.records
+        if record.digest not in excused and any(finding.fails for finding in record.findings)
+    ]
+    if failing:
+        raise GatesFailedError(tag, failing)
+    return result

@@ -1,0 +1,38 @@
+"""A release's notes. They are made from published records alone, so quote no withheld skill."""
+
+from collections.abc import Sequence
+
+from skillpress.base.text import counted
+from skillpress.formats.diff import SkillChange
+from skillpress.formats.root import Root
+from skillpress.formats.trust import GitSignature
+from skillpress.report.markdown import diff_markdown
+from skillpress.report.quoting import code, prose
+from skillpress.settings.release import Takedown
+
+_TAKEDOWNS_SHOWN = 50
+
+
+def release_notes(
+    root: Root,
+    previous: Root | None,
+    changes: Sequence[SkillChange],
+    takedowns: Sequence[Takedown],
+    tag_signature: GitSignature,
+) -> str:
+    assert root.release is not None
+    usable = sum(listing.lifecycle != "retired" for listing in root.skills)
+    withheld = f", and {len(root.withheld):,} withheld" if root.withheld else ""
+    since = f" Changes since {code(previous.release.tag)}:" if previous and previous.release else ""
+    blocks = [f"Release {root.release.sequence} has {counted(usable, 'skill')}{withheld}.{since}"]
+    blocks.append(diff_markdown(changes).rstrip())
+    if new := [it for it in takedowns if not previous or it.digest not in previous.revoked]:
+        lines = (
+            f"- Taken down: {code(it.skill)} at `{it.digest}`: {prose(it.reason)}"
+            for it in new[:_TAKEDOWNS_SHOWN]
+        )
+        blocks.insert(0, "\n".join(lines))
+    signed = tag_signature.status == "verified"
+    tagged = f" The tag is signed by {code(tag_signature.signer or '')}." if signed else ""
+    blocks.append(f"Built from `{root.commit}` by Skillpress {root.inputs.tool}.{tagged}")
+    return "\n\n".join(blocks) + "\n"

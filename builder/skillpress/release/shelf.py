@@ -1,0 +1,104 @@
+"""Releases that were already made. Nothing is read from one until its signature has been checked."""
+
+import hashlib
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from skillpress.base.digests import digest_of
+from skillpress.base.errors import VerificationError
+from skillpress.formats.document import decode
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.release import CHECKSUMS_ASSET, ROOT_ASSET, SEAL_ASSET
+from skillpress.formats.root import Release, Root
+from skillpress.release.signers import ReleaseSigners
+
+TAG_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,98}[A-Za-z0-9])?")
+"""A release's tag is also a folder's name and part of an address."""
+
+
+class Shelf(Protocol):
+    def tags(self) -> list[str]:
+        """Of the whole releases, the latest first."""
+
+    def file(self, tag: str, asset: str) -> Path: ...
+
+
+class FolderShelf:
+    """A folder with one folder of assets for each tag."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def tags(self) -> list[str]:
+        sealed = (path.parent.name for path in self.folder.glob(f"*/{SEAL_ASSET}"))
+        return sorted(filter(TAG_NAME.fullmatch, sealed), key=self._sequence, reverse=True)
+
+    def _sequence(self, tag: str) -> int:
+        root = decode(self.file(tag, ROOT_ASSET).read_bytes(), Root, f"{ROOT_ASSET} of {tag}")
+        return root.release.sequence if root.release else 0
+
+    def file(self, tag: str, asset: str) -> Path:
+        path = self.folder / tag / asset
+        if not path.is_file():
+            raise VerificationError(f"release {tag} has no {asset} in {path.parent}")
+        return path
+
+
+@dataclass
+class Sealed:
+    """A release whose checksums are signed by one of the catalog's signers."""
+
+    tag: str
+    shelf: Shelf
+    checksums: dict[str, str]
+
+    def file(self, asset: str) -> Path:
+        path = self.shelf.file(self.tag, asset)
+        if checksum_of(path) != self.checksums.get(asset):
+            raise VerificationError(f"{asset} of release {self.tag} is not the one that was signed")
+        return path
+
+    @cached_property
+    def document(self) -> bytes:
+        return self.file(ROOT_ASSET).read_bytes()
+
+    @cached_property
+    def root(self) -> Root:
+        return decode(self.document, Root, f"{ROOT_ASSET} of {self.tag}")
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.document)
+
+    @property
+    def release(self) -> Release:
+        release = self.root.release
+        if release is None or release.tag != self.tag:
+            raise VerificationError(f"the assets of release {self.tag} were made for another tag")
+        return release
+
+    def open(self, asset: str) -> zipfile.ZipFile:
+        return zipfile.ZipFile(self.file(asset))
+
+
+def open_release(shelf: Shelf, tag: str, signers: ReleaseSigners) -> Sealed:
+    listing = shelf.file(tag, CHECKSUMS_ASSET).read_bytes()
+    signers.verify(listing, shelf.file(tag, SEAL_ASSET).read_bytes(), f"release {tag}")
+    rows = re.findall(r"^([0-9a-f]{64})  (\S+)$", listing.decode(errors="replace"), re.MULTILINE)
+    sealed = Sealed(tag, shelf, {asset: checksum for checksum, asset in rows})
+    _ = sealed.release  # Or an old release's assets could pass for a new one's.
+    return sealed
+
+
+def checksum_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def records_of(root: Root, read: Callable[[str], bytes]) -> list[SkillRecord]:
+    return [decode(read(it.record.path), SkillRecord, it.record.path) for it in root.skills]

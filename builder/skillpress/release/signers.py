@@ -1,0 +1,45 @@
+"""Whose signature makes a release this catalog's own."""
+
+from datetime import UTC, datetime
+
+from skillpress.base.errors import VerificationError
+from skillpress.settings.policy import Policy, Settings
+from skillpress.settings.trust import GITHUB_ISSUER, Publisher, TrustSettings
+from skillpress.trust.documents import judge_document
+from skillpress.trust.signers import KeySigner, Signer
+
+_OWN_KEY = "the signing key"
+
+
+class ReleaseSigners:
+    """Those that `release.signers` lists. If it lists none: the repository's own workflows on
+    GitHub, run for a tag, and the key in hand.
+    """
+
+    def __init__(self, policy: Policy, in_hand: Signer | None = None) -> None:
+        settings, files = policy.settings, dict(policy.files)
+        signers = list(settings.release.signers)
+        repository = settings.catalog.repository or ""
+        if not settings.release.signers and repository.startswith("https://github.com/"):
+            signers.append(
+                Publisher(
+                    name=repository, repository=repository, issuer=GITHUB_ISSUER, ref="refs/tags/*"
+                )
+            )
+        if not settings.release.signers and isinstance(in_hand, KeySigner):
+            signers.append(Publisher(name=_OWN_KEY, key=_OWN_KEY))
+            files[_OWN_KEY] = (in_hand.pin.key or "").encode()
+        trust = TrustSettings(
+            publishers=tuple(signers), revoked_signers=settings.trust.revoked_signers
+        )
+        self._policy = Policy(Settings(trust=trust), files)
+
+    def verify(self, document: bytes, signature: bytes, name: str) -> None:
+        verdict = judge_document(document, signature, self._policy, [datetime.now(UTC)])
+        if verdict.status == "invalid":
+            raise VerificationError(f"{name} does not verify: {verdict.reason}")
+        if verdict.status != "verified":
+            raise VerificationError(
+                f"{name} is not signed by one of the catalog's release signers: {verdict.reason}",
+                "If the signer is yours, list it under [[release.signers]] in skillpress.toml.",
+            )

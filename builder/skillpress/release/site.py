@@ -1,0 +1,113 @@
+"""The site of a catalog that has releases: the latest at its root, and each under v/<tag>/."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zipfile import ZipFile
+
+from skillpress.base.errors import UsageError, VerificationError
+from skillpress.base.limits import describe_size
+from skillpress.formats import layout
+from skillpress.formats.document import decode
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.release import LEDGER, SITE_ASSET, VERSIONS_FOLDER, Ledger
+from skillpress.formats.root import Root
+from skillpress.publish.output import Output
+from skillpress.release.shelf import Sealed, Shelf, open_release, records_of
+from skillpress.release.signers import ReleaseSigners
+from skillpress.settings.policy import Policy
+from skillpress.settings.release import Takedown
+
+_PAGES_BYTES = 10**9
+_WITHDRAWN_PAGE = b"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="robots" content="noindex">
+<title>Withdrawn</title>
+<main><h1>Withdrawn</h1>
+<p>A version of this skill was taken down after this release, and this page could show it.</p>
+</main></html>
+"""
+
+
+@dataclass
+class Restored:
+    latest: Sealed
+    kept: list[str]
+    notices: list[str]
+
+
+def restore_site(shelf: Shelf, policy: Policy, signers: ReleaseSigners, output: Output) -> Restored:
+    """`policy` is today's, so that a takedown works without waiting for a release."""
+    settings = policy.settings.release
+    tags = shelf.tags()
+    if not tags:
+        raise UsageError("there is no release to serve", "Make one with `skillpress release TAG`.")
+    latest = open_release(shelf, tags[0], signers)
+    with latest.open(SITE_ASSET) as site:
+        ledger = decode(site.read(LEDGER), Ledger, f"the ledger of {latest.tag}")
+    releases, notices = [latest][: settings.keep], []
+    for earlier in ledger.earlier[::-1][: max(settings.keep - 1, 0)]:
+        if earlier.tag not in tags:
+            notices.append(f"Release {earlier.tag} is gone, so the site leaves it out.")
+            continue
+        releases.append(open_release(shelf, earlier.tag, signers))
+        if releases[-1].digest != earlier.digest:
+            raise VerificationError(f"release {earlier.tag} is not the one that {latest.tag} names")
+    revoked = {*settings.revoked, *latest.root.revoked}
+    _unpack(latest, "", revoked, settings.takedowns, output)
+    for release in releases:
+        _unpack(release, f"{VERSIONS_FOLDER}/{release.tag}/", revoked, settings.takedowns, output)
+    if any(listing.digest in revoked for listing in latest.root.skills):
+        notices.append(
+            f"{latest.tag} lists a skill that was taken down. Its files are off the site; "
+            "make a release, so that clients learn that it is revoked."
+        )
+    if (size := output.size()) > _PAGES_BYTES:
+        notices.append(f"The site is {describe_size(size)}; GitHub Pages takes 1 GB. Keep fewer.")
+    return Restored(latest, [release.tag for release in releases], notices)
+
+
+def _unpack(
+    release: Sealed, prefix: str, revoked: set[str], takedowns: Sequence[Takedown], output: Output
+) -> None:
+    root = release.root
+    with release.open(SITE_ASSET) as site:
+        fallen, files = _taken_down(root, site, revoked)
+        # A page has earlier versions' text too, unless it was built after the takedown.
+        ids = {it.skill for it in takedowns if it.digest not in root.revoked} | fallen
+        pages = {layout.page_path(it.id): it.id in ids for it in root.skills}
+        for path in site.namelist():
+            if path not in files and not _is_withdrawn(path, pages):
+                output.write(prefix + path, site.read(path))
+        for page in filter(pages.get, pages):
+            output.write(prefix + page, _WITHDRAWN_PAGE)
+
+
+def _taken_down(root: Root, site: ZipFile, revoked: set[str]) -> tuple[set[str], set[str]]:
+    """The skills that are, or ship, revoked content; and the paths that only they need."""
+    if revoked.isdisjoint(listing.digest for listing in root.skills):
+        return set(), set()
+    records = records_of(root, site.read)
+    contents = [_contents(it) for it in records if it.digest in revoked and it.files]
+    fallen = {
+        it.id
+        for it in records
+        if it.digest in revoked or any(content <= _contents(it) for content in contents)
+    }
+    theirs = {path for it in records if it.id in fallen for path in _paths(it)}
+    shared = {path for it in records if it.id not in fallen for path in _paths(it)}
+    return fallen, theirs - shared
+
+
+def _contents(record: SkillRecord) -> set[str]:
+    return {entry.digest for entry in record.files}
+
+
+def _paths(record: SkillRecord) -> list[str]:
+    return [layout.archive_path(record.digest), *map(layout.file_path, record.files)]
+
+
+def _is_withdrawn(path: str, pages: dict[str, bool]) -> bool:
+    """By the nearest skill's page above it, as one id can be the start of another."""
+    while path := path.rpartition("/")[0]:
+        if (withdrawn := pages.get(f"{path}/index.html")) is not None:
+            return withdrawn
+    return False
