@@ -10,6 +10,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID
 from skillpress.trust.verify import verify_skill
 from tests.support.signing import NOW, Key, certify, edit_bundle, key_usage
 from tests.support.skills import make_skill
+from tests.support.surveys import LEXICAL_ONLY
 
 ROOT = certify("Root", ca=True)
 MIDDLE = certify("Middle", ROOT, ca=True)
@@ -72,10 +73,10 @@ def test_check_also_judges_now_and_a_build_only_its_own_time(cli, checked, repo,
     assert verdict(leaf, times=[datetime(2024, 1, 1, tzinfo=UTC)]).status == "verified"
     repo.write({f"tables/{p}": file.data for p, file in leaf.sign(make_skill()).files.items()})
     settings = '[[trust.publishers]]\nname = "Acme"\ncertificate = "./root.pem"\n'
-    repo.commit({"skillpress.toml": settings, "root.pem": ROOT.pem})
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + settings, "root.pem": ROOT.pem})
     record = checked(repo.path, "--as-of", "2024-01-01")["tables"]
     assert (record["signature"]["status"], record["status"]) == ("expired", "published")
-    cli("build", repo.path, "--as-of", "2024-01-01", "--out", tmp_path / "out", "--no-embeddings")
+    cli("build", repo.path, "--as-of", "2024-01-01", "--out", tmp_path / "out")
     assert '"tier":3' in (tmp_path / "out/api/v1/catalog.json").read_text()
 
 

@@ -222,10 +222,12 @@ def test_no_changed_byte_before_the_signature_verifies_and_none_crashes(repo, gp
     assert all(found[str(at)].status != "verified" for at in range(commit.index(b"-----BEGIN")))
 
 
-def test_a_file_that_holds_no_key_is_a_settings_error(repo):
-    sign_with_ssh(repo)
+@pytest.mark.parametrize(
+    "data", [b"ssh-ed25519 AAAAC", "-----BEGIN PGP PUBLIC KEY BLOCK-----".encode("utf-16")]
+)
+def test_a_file_that_holds_no_key_is_a_settings_error(data):
     with pytest.raises(UsageError, match="holds neither"):
-        verdict(raw(repo, repo.commit()), naming((repo.path.parent / "id_ed25519").read_bytes()))
+        verify_objects({}, naming(data))
 
 
 def test_a_record_shows_the_signer_and_gains_no_tier(checked, repo):

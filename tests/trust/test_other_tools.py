@@ -90,6 +90,8 @@ def test_cosign_verifies_our_document(tmp_path, kind):
     )
     command = [require("cosign"), "verify-blob", "--bundle", "bundle.json", "--key", "key.pub"]
     command += ["--trusted-root", "root.json", "--insecure-ignore-tlog", "document"]
+    if kind in ("p384", "p521"):  # cosign 3.0 does not read the hash from the bundle.
+        command += ["--signature-digest-algorithm", "sha384" if kind == "p384" else "sha512"]
     for document, passes in ((DOCUMENT, True), (DOCUMENT + b" ", False)):
         (tmp_path / "document").write_bytes(document)
         done = subprocess.run(command, cwd=tmp_path, capture_output=True)

@@ -16,7 +16,7 @@ _REVOCABLE = re.compile(
     rf"{_DIGEST.pattern}|SHA256:[A-Za-z0-9+/]{{43}}|[0-9A-F]{{40}}|[0-9A-F]{{64}}|.+@.+|\w+://.+"
 )
 # An owner is a URL's host and first folder, or an address's domain.
-_NAMES_AN_OWNER = re.compile(r"[^*]*|\w+://[^*/]+/[^*/]+/.*|[^/@]*@[^*]+")
+_NAMES_AN_OWNER = re.compile(r"[^*]*|\w+://[^*/]+/[^*/]+/.*|[^/@]*@[^*/]+")
 
 
 class Publisher(Section, frozen=True, kw_only=True):

@@ -20,6 +20,7 @@ _SHA256_ID_LENGTH = 64
 
 def verify_objects(raw: Mapping[str, bytes], policy: Policy) -> dict[str, GitSignature]:
     """A verdict for each commit or tag, given as `git cat-file` prints it, by object id."""
+    files = git_keys(policy)
     verdicts: dict[str, GitSignature] = {}
     by_kind: defaultdict[bytes, dict[str, Signed]] = defaultdict(dict)
     for object_id, data in raw.items():
@@ -36,12 +37,13 @@ def verify_objects(raw: Mapping[str, bytes], policy: Policy) -> dict[str, GitSig
     if b"SSH" in by_kind:
         from skillpress.trust.ssh import verify_ssh
 
-        verdicts |= verify_ssh(by_kind[b"SSH"], git_keys(policy, "ssh"))
+        verdicts |= verify_ssh(by_kind[b"SSH"], files)
     if b"PGP" in by_kind:
         from skillpress.trust.openpgp import verify_openpgp
 
+        gpg_files = [file for file in files if not file.ssh_keys]
         revoked = policy.settings.trust.revoked_signers
-        verdicts |= verify_openpgp(by_kind[b"PGP"], git_keys(policy, "gpg"), revoked)
+        verdicts |= verify_openpgp(by_kind[b"PGP"], gpg_files, revoked)
     return {object_id: _unless_revoked(verdicts[object_id], policy) for object_id in raw}
 
 

@@ -2,11 +2,14 @@
 
 import base64
 import codecs
+import re
 from dataclasses import dataclass
-from typing import Literal
 
+from skillpress.base.errors import UsageError
 from skillpress.settings.policy import Policy
 from skillpress.trust.policy_files import read_named
+
+_SSH_KEY = re.compile(rb"(?:ssh|ecdsa|sk)-\S+[ \t]+(AAAA[A-Za-z0-9+/]+={0,2})(?:\s.*)?")
 
 
 @dataclass(frozen=True)
@@ -30,14 +33,28 @@ class KeyFile:
     signer: str
     path: str
     data: bytes
+    ssh_keys: tuple[bytes, ...]
+    """In SSH's wire format; none if it is a GPG key."""
 
 
-def git_keys(policy: Policy, kind: Literal["ssh", "gpg"]) -> list[KeyFile]:
-    files = (
-        KeyFile(s.name, s.key, read_named(policy.files, s.key).removeprefix(codecs.BOM_UTF8))
-        for s in policy.settings.trust.git_signers
-    )
-    return [file for file in files if _is_openpgp(file.data) == (kind == "gpg")]
+def git_keys(policy: Policy) -> list[KeyFile]:
+    files = []
+    for signer in policy.settings.trust.git_signers:
+        data = read_named(policy.files, signer.key).removeprefix(codecs.BOM_UTF8)
+        ssh_keys = () if _is_openpgp(data) else _ssh_keys(data, signer.key)
+        files.append(KeyFile(signer.name, signer.key, data, ssh_keys))
+    return files
+
+
+def _ssh_keys(data: bytes, name: str) -> tuple[bytes, ...]:
+    lines = (line.strip() for line in data.splitlines())
+    found = [_SSH_KEY.fullmatch(line) for line in lines if line and not line.startswith(b"#")]
+    if not found or not all(match and len(match[1]) % 4 == 0 for match in found):
+        raise UsageError(
+            f"{name} holds neither SSH public keys nor a GPG public key, as UTF-8 text",
+            "Expected lines such as `ssh-ed25519 AAAA...`, or what `gpg --armor --export` prints.",
+        )
+    return tuple(base64.b64decode(match[1]) for match in found if match)
 
 
 def _is_checksum(line: bytes) -> bool:

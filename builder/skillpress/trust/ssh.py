@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
@@ -10,31 +9,18 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
-from skillpress.base.errors import UsageError
 from skillpress.formats.trust import GitSignature
 from skillpress.trust import keys
 from skillpress.trust.git_keys import KeyFile, Signed
 
 _MAGIC = b"SSHSIG"
 _VERSION = (1).to_bytes(4)
-_KEY_LINE = re.compile(rb"(?:ssh|ecdsa|sk)-\S+[ \t]+(AAAA[A-Za-z0-9+/]+=*)(?:\s.*)?")
 _RSA_HASHES = {b"rsa-sha2-256": hashes.SHA256(), b"rsa-sha2-512": hashes.SHA512()}
 
 
 def verify_ssh(objects: Mapping[str, Signed], files: Sequence[KeyFile]) -> dict[str, GitSignature]:
-    signers = {key: file.signer for file in reversed(files) for key in _keys_in(file)}
+    signers = {key: file.signer for file in reversed(files) for key in file.ssh_keys}
     return {object_id: _verdict(signed, signers) for object_id, signed in objects.items()}
-
-
-def _keys_in(file: KeyFile) -> list[bytes]:
-    lines = (line.strip() for line in file.data.splitlines())
-    found = [_KEY_LINE.fullmatch(line) for line in lines if line and not line.startswith(b"#")]
-    if not found or not all(match and len(match[1]) % 4 == 0 for match in found):
-        raise UsageError(
-            f"{file.path} holds neither SSH public keys nor a GPG public key",
-            "Expected lines such as `ssh-ed25519 AAAA...`, or what `gpg --armor --export` prints.",
-        )
-    return [base64.b64decode(match[1]) for match in found if match]
 
 
 def _verdict(signed: Signed, signers: Mapping[bytes, str]) -> GitSignature:

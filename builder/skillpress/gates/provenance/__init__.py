@@ -1,5 +1,5 @@
 """Signatures, pins and drift."""
 
-from skillpress.gates.provenance import requirements, signatures
+from skillpress.gates.provenance import drift, requirements, signatures
 
-RULES = (*signatures.RULES, *requirements.RULES)
+RULES = (*signatures.RULES, *requirements.RULES, *drift.RULES)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from skillpress.gates.provenance.drift import modes_changed_under_signature
 from skillpress.gates.provenance.examples import FINGERPRINT, PUBLISHER, signed
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
 from skillpress.skill.package import SIGNATURE_FILE
+from skillpress.trust.naming import name_files
 
 
 def _with_status(
@@ -31,7 +33,10 @@ def _with_status(
     passing=[signed()],
 ).on_catalog
 def signature_invalid(view: CatalogView) -> Iterator[CatalogHit]:
-    return _with_status(view, "invalid", "The signature is invalid")
+    yield from _with_status(view, "invalid", "The signature is invalid")
+    for record, paths in modes_changed_under_signature(view):
+        message = f"The signature is invalid: mode changed after signing: {name_files(paths)}"
+        yield CatalogHit(record, message, path=SIGNATURE_FILE)
 
 
 @Rule(
