@@ -58,6 +58,10 @@ class Quality(Struct, frozen=True, kw_only=True):
             "task completion": self.task_completion,
         }
 
+    @property
+    def weakest(self) -> Score:
+        return min(self.scores.values(), key=lambda it: (it.value is None, it.value))
+
 
 class Agreement(Struct, frozen=True):
     """How often a judging model gave the verdict that was already known."""
@@ -107,6 +111,7 @@ class CaseResult(Struct, frozen=True):
     id: str
     verdict: Verdict
     reasons: tuple[str, ...] = ()
+    answered: bool = True
 
 
 class EvalResult(Struct, frozen=True, kw_only=True):

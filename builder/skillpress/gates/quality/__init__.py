@@ -1,3 +1,5 @@
 """Is the skill kept well?"""
 
-RULES = ()
+from skillpress.gates.quality import contract, lifecycle, upkeep
+
+RULES = (*contract.RULES, *lifecycle.RULES, *upkeep.RULES)

@@ -25,9 +25,12 @@ def content_digest(record: SkillRecord) -> str:
     )
 
 
-def needs_evals(record: SkillRecord, policy: Policy) -> bool:
-    wanted = policy.settings.quality.require_evals
-    return record.id in wanted or matches(wanted, record.path)
+def eval_shortfall(record: SkillRecord, policy: Policy) -> str | None:
+    """Were a missing result enough, deleting or overwriting a failed one would restore the tier."""
+    wanted, status = policy.settings.quality.require_evals, record.evaluation.status
+    if status != "passed" and (record.id in wanted or matches(wanted, record.path)):
+        return f"the policy requires a passing eval, and {_SHORTFALLS[status]}"
+    return None
 
 
 def mined_lacks(record: SkillRecord, policy: Policy) -> list[str]:
@@ -47,10 +50,7 @@ def held_because(record: SkillRecord, policy: Policy) -> str | None:
     """Why the skill stays at tier 1, as a clause."""
     if record.lifecycle == "draft" or (record.mined and mined_lacks(record, policy)):
         return "it is a draft"
-    # Were a missing result enough, deleting or overwriting a failed one would restore the tier.
-    if needs_evals(record, policy) and record.evaluation.status != "passed":
-        return f"the policy requires a passing eval, and {_SHORTFALLS[record.evaluation.status]}"
-    return None
+    return eval_shortfall(record, policy)
 
 
 def promotion_of(record: SkillRecord, policy: Policy) -> Promotion:

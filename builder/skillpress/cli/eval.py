@@ -1,0 +1,178 @@
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from skillpress.base.errors import UsageError
+from skillpress.catalog.survey import Survey, survey
+from skillpress.cli import model_options as llm
+from skillpress.cli import signer_options
+from skillpress.cli.output import complain, notice, print_json, print_lines
+from skillpress.cli.source_options import PolicyOption
+from skillpress.evals import report as text
+from skillpress.evals.results import outcome_of
+from skillpress.evals.running import Bench, program_name
+from skillpress.evals.store import hand_over, results_in, store
+from skillpress.formats.document import SCHEMA
+from skillpress.formats.quality import RESULTS_FOLDER, CaseResult, EvalResult
+from skillpress.gates.quality.cases import CASES_FILE, CasesError
+from skillpress.model.adapter import choose_model
+from skillpress.source.source import open_source
+
+Format = Literal["text", "json"]
+
+
+def command(
+    path: Annotated[Path, typer.Argument(help="A repository, a folder or one skill.")] = Path(),
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help="Reads a prompt on stdin and prints its answer."),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, metavar="SECONDS", help="The limit for one case.")
+    ] = 300,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Leave the results here, unsigned.")
+    ] = None,
+    adopt: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Sign and store what --out left there.")
+    ] = None,
+    report: Annotated[
+        bool, typer.Option("--report", help="Run nothing; show scores and promotion.")
+    ] = False,
+    routing: Annotated[
+        bool, typer.Option("--routing", help="Run nothing; test which skill each query finds.")
+    ] = False,
+    queries: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --routing: labelled queries, as JSON Lines."),
+    ] = None,
+    ref: Annotated[str | None, typer.Option(help="Read a commit, not the working tree.")] = None,
+    policy_file: PolicyOption = None,
+    output: Annotated[Format, typer.Option("--format", help="How to report.")] = "text",
+    key: signer_options.Key = None,
+    keyless: signer_options.Keyless = False,
+    trust_config: signer_options.TrustConfig = None,
+    llm_command: llm.LlmCommand = None,
+    llm_url: llm.LlmUrl = None,
+    llm_model: llm.LlmModel = None,
+    llm_timeout: llm.LlmTimeout = llm.DEFAULT_SECONDS,
+) -> None:
+    """Run each skill's golden cases through an agent, or report scores or routing."""
+    if sum(map(bool, (agent, adopt, report, routing))) != 1:
+        hint = "For example: skillpress eval skills/pdf --agent 'claude -p'"
+        raise UsageError("give one of --agent, --report, --routing and --adopt", hint)
+    if (queries and not routing) or (out and (not agent or key or keyless or trust_config)):
+        raise UsageError("--queries goes with --routing, and --out with --agent and no signer")
+    if routing:
+        from skillpress.cli.routing_eval import run_routing_eval
+
+        run_routing_eval(
+            path, queries=queries, ref=ref, policy=policy_file, as_json=output == "json"
+        )
+        return
+    bench = Bench(agent or "", timeout)
+    if agent and (llm_command or llm_url):
+        model = choose_model(llm_command, llm_url, llm_model, llm_timeout)
+        bench = Bench(
+            agent, timeout, model, program_name(llm_command) if llm_command else llm_model
+        )
+    with open_source(path, ref) as source:
+        found = survey(source, source.policy(policy_file), also_now=True).require_skills()
+        if report:
+            _report(found, output)
+            return
+        from skillpress.trust.signers import find_signer, require_signer
+
+        signer = (
+            None if out else (require_signer if adopt else find_signer)(key, keyless, trust_config)
+        )
+        problems: list[str] = []
+        results = []
+        for result in (
+            list(results_in(adopt, found.records)) if adopt else _run(found, bench, problems)
+        ):
+            results.append(result)
+            if output == "text":
+                print_lines(text.result_report(result, outcome_of(result, found.policy)))
+            if out:
+                hand_over(out, result)
+            elif reason := _why_not_stored(found, result, signer is not None):
+                notice(f"The result for {result.skill} is not stored: {reason}.")
+            else:
+                store(source.root, result, signer)
+    _conclude(found, results, problems, output, fails_on_verdict=not adopt)
+    if not (signer or out):
+        notice(f"Unsigned results in {RESULTS_FOLDER} are claims. Give --key or --keyless to sign.")
+
+
+def _report(found: Survey, output: Format) -> None:
+    if output == "text":
+        print_lines(text.scorecard(found.records))
+        return
+    fields = ("id", "path", "tier", "lifecycle", "quality", "evaluation", "promotion")
+    skills = [{name: getattr(record, name) for name in fields} for record in found.records]
+    print_json({"schema": SCHEMA, "skills": skills})
+
+
+def _run(found: Survey, bench: Bench, problems: list[str]) -> Iterator[EvalResult]:
+    for record in found.records:
+        if record.lifecycle in ("retired", "disabled"):
+            continue
+        if all(file.path != CASES_FILE for file in record.files):
+            continue
+        if unsafe := sorted(
+            {it.rule for it in record.findings if it.withholds and it.gate != "quality"}
+        ):
+            problems.append(
+                f"{record.path} is given to no agent: it has errors ({', '.join(unsafe)})"
+            )
+            continue
+        try:
+            result = bench.run(record, found.load(record), partial(_progress, record.id))
+        except CasesError as error:
+            problems.append(f"{record.path}/{CASES_FILE}: {error.message}")
+            continue
+        if result:
+            yield result
+        else:
+            notice(f"No case of {record.id} expects anything; `--routing` runs such cases.")
+
+
+def _progress(skill_id: str, number: int, total: int, case: CaseResult) -> None:
+    notice(f"{skill_id} [{number}/{total}] case {case.id}: {case.verdict}")
+
+
+def _why_not_stored(found: Survey, result: EvalResult, signed: bool) -> str | None:
+    repository = found.source.repository
+    if repository and repository.work_tree is None:
+        return "the repository is bare"
+    if not any(case.answered for case in result.cases):
+        return "the agent answered no case, which says nothing about the skill"
+    if result.count("unjudged") == len(result.cases):
+        return "no case was judged. Name a judge with --llm-command or --llm-url"
+    if not signed and any(it.id == result.skill and it.evaluation.signer for it in found.records):
+        return "it would replace a signed one"
+    return None
+
+
+def _conclude(
+    found: Survey,
+    results: list[EvalResult],
+    problems: list[str],
+    output: Format,
+    fails_on_verdict: bool,
+) -> None:
+    if not results and not problems:
+        raise UsageError("there are no cases to run", f"Write them in a skill's {CASES_FILE}.")
+    outcomes = {result.skill: outcome_of(result, found.policy) for result in results}
+    if output == "json":
+        print_json(
+            {"schema": SCHEMA, "results": results, "outcomes": outcomes, "problems": problems}
+        )
+    for problem in problems:
+        complain(problem)
+    if problems or (fails_on_verdict and set(outcomes.values()) != {"passed"}):
+        raise typer.Exit(1)

@@ -1,0 +1,13 @@
+"""Where a repository path lies on disk, for commands that write."""
+
+from pathlib import Path
+
+from skillpress.base.errors import UsageError
+
+
+def place_in(root: Path, path: str) -> Path:
+    """Refuses a path through a symlink: the repository could send the write anywhere."""
+    place = root.resolve() / path
+    if place.resolve() != place or not place.is_relative_to(root.resolve()):
+        raise UsageError(f"{path} leads through a symlink or out of {root}, so it is not written")
+    return place

@@ -1,0 +1,117 @@
+"""Putting a skill's cases to the agent that the user named."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from skillpress.base.limits import MIB
+from skillpress.base.process import ProcessError, run_command
+from skillpress.base.text import one_line
+from skillpress.evals.judging import Grader, result_of
+from skillpress.formats.quality import CaseResult, EvalResult
+from skillpress.formats.record import SkillRecord
+from skillpress.gates.quality.cases import Case, CasesError, cases_of
+from skillpress.gates.quality.checks import parse_check
+from skillpress.gates.quality.standing import content_digest
+from skillpress.model.adapter import KEY_VARIABLE, LanguageModel
+from skillpress.skill.package import Skill
+
+_OUTPUT_BYTES = 4 * MIB
+_SKILL_HOMES = (".agents/skills", ".claude/skills")
+# With these, an agent that a skill has talked round could sign its own result.
+_KEPT_BACK = (
+    *("SKILLPRESS_SIGNING_KEY", "SKILLPRESS_KEY_PASSWORD", "SIGSTORE_ID_TOKEN", KEY_VARIABLE),
+    *("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_URL"),
+)
+
+
+@dataclass(frozen=True)
+class Bench:
+    agent: str
+    seconds: float
+    judge: LanguageModel | None = None
+    judge_name: str | None = None
+
+    def run(
+        self, record: SkillRecord, skill: Skill, report: Callable[[int, int, CaseResult], None]
+    ) -> EvalResult | None:
+        """None if no case expects anything. `report` hears of each case as it ends."""
+        checks = [parse_check(text) for text in record.contract.completion_checks]
+        if problem := next(filter(None, (check.problem() for check in checks)), None):
+            raise CasesError(f"a completion check: {problem}")
+        grader = Grader(self.judge, checks)
+        cases = [case for case in cases_of(skill) if grader.checks_for(case)]
+        results = []
+        for number, case in enumerate(cases, 1):
+            results.append(self._run_case(case, skill, grader))
+            report(number, len(cases), results[-1])
+        if not results:
+            return None
+        return EvalResult(
+            kind="skillpress-eval-result",
+            skill=record.id,
+            digest=content_digest(record),
+            time=datetime.now(UTC).replace(microsecond=0),
+            agent=program_name(self.agent),
+            judge=self.judge_name,
+            agreement=grader.agreement,
+            cases=tuple(results),
+        )
+
+    def _run_case(self, case: Case, skill: Skill, grader: Grader) -> CaseResult:
+        with TemporaryDirectory(prefix="skillpress-eval-", ignore_cleanup_errors=True) as scratch:
+            folder = Path(scratch)
+            _furnish(folder, skill, case)
+            before = _state(folder)
+            environment = {name: "" for name in _KEPT_BACK if name in os.environ}
+            environment["SKILLPRESS_SKILL_DIR"] = str(folder / _SKILL_HOMES[0] / skill.name)
+            prompt = case.prompt.encode(errors="replace")
+            try:
+                output = run_command(
+                    self.agent, prompt, self.seconds, _OUTPUT_BYTES, folder, environment
+                )
+            except ProcessError as error:
+                failure = result_of(case, "failed", [f"The agent gave no answer: {error.message}"])
+                return replace(failure, answered=False)
+            written = [path for path, mark in _state(folder).items() if before.get(path) != mark]
+        return grader.grade(case, output.decode(errors="replace").replace("\r\n", "\n"), written)
+
+
+def program_name(command: str) -> str:
+    first = re.match(r"""\s*(?:"([^"]*)"|'([^']*)'|(\S*))""", command)
+    assert first is not None
+    return one_line(re.split(r"[/\\]", first[first.lastindex or 0])[-1], 60)
+
+
+def _furnish(folder: Path, skill: Skill, case: Case) -> None:
+    """The skill where agents look for it, without the answers, and the case's input files."""
+    places = {
+        f"{home}/{skill.name}/{path}": file
+        for home in _SKILL_HOMES
+        for path, file in skill.files.items()
+        if not path.startswith("evals/")
+    }
+    for path in case.files:
+        # An agent would take a hidden file there for its own settings, hooks included.
+        if path.startswith("."):
+            raise CasesError(f"case {case.id}: its input {path} would configure the agent")
+        places[path] = skill.files[path]
+    for path, file in places.items():
+        target = folder / path
+        if not target.resolve().is_relative_to(folder.resolve()):
+            raise CasesError(f"{file.path} is not a path within the skill")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(file.data)
+        target.chmod(int(file.mode, 8) & 0o777)
+
+
+def _state(folder: Path) -> dict[str, tuple[int, int]]:
+    found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    stats = ((path.relative_to(folder).as_posix(), path.lstat()) for path in found)
+    return {path: (status.st_mtime_ns, status.st_size) for path, status in stats}
