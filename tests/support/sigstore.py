@@ -21,6 +21,15 @@ class LocalSigstore:
     """For --trust-config."""
     trust_root: Path
 
+    def job_environment(self, **claims):
+        """What GitHub Actions sets for a job that has `id-token: write`."""
+        url = json.loads(self.trust_root.read_text())["tlogs"][0]["baseUrl"]
+        return {
+            "GITHUB_ACTIONS": "true",
+            "ACTIONS_ID_TOKEN_REQUEST_URL": f"{url}/token/{github_token(**claims)}",
+            "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "unchecked",
+        }
+
 
 @contextmanager
 def local_sigstore(folder):

@@ -50,6 +50,11 @@ async function main() {
   const rekor = mock.rekorHandler(await mock.initializeTLog(url, logKey));
 
   server.on("request", async (request, response) => {
+    if (request.url.startsWith("/token/")) {
+      // Stands in for a CI job's token service: it hands back the token that its address holds.
+      const value = new URL(request.url, url).pathname.slice("/token/".length);
+      return response.end(JSON.stringify({ value }));
+    }
     if (request.method === "GET") {
       // model-signing looks the identity provider up even when it is given a token.
       return response.end(JSON.stringify({ authorization_endpoint: url, token_endpoint: url }));

@@ -163,11 +163,12 @@ def test_a_sound_signature_on_something_else_is_invalid(signer_for, judge):
         assert judge(signed, PRIVATE + REPOSITORY).status == "invalid"
 
 
-def test_sign_command_signs_many_skills(cli, checked, repo, sigstore, monkeypatch):
+def test_a_ci_job_signs_many_skills(cli, checked, repo, sigstore, monkeypatch):
     repo.write({f"skills/{name}/SKILL.md": skill_md(name) for name in ("one", "two")})
     repo.write({"skillpress.toml": PRIVATE + REPOSITORY})
     repo.write({"root.json": sigstore.trust_config.read_bytes()})
-    monkeypatch.setenv("SIGSTORE_ID_TOKEN", github_token())
+    for name, value in sigstore.job_environment().items():
+        monkeypatch.setenv(name, value)
     assert cli("sign", repo.path, "--trust-config", sigstore.trust_config).code == 0
     assert [it["tier"] for it in checked(repo.path).values()] == [3, 3]
 
@@ -244,7 +245,8 @@ def test_model_signing_agrees_in_both_directions(cli, checked, repo, sigstore, m
 
 def test_failures_to_sign_are_explained(cli, repo, sigstore, monkeypatch):
     repo.write({"tables/SKILL.md": skill_md("tables")})
-    monkeypatch.setattr(keyless_signer.oidc, "detect_credential", lambda: None)
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.delenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN", raising=False)
     nobody = cli("sign", repo.path, "--trust-config", sigstore.trust_config)
     assert (nobody.code, "id-token: write" in nobody.err) == (2, True)
     wrong_file = cli("sign", repo.path, "--trust-config", sigstore.trust_root)

@@ -50,5 +50,7 @@ def _dependencies(root: Root) -> list[dict[str, Any]]:
         found.append({"name": "source", "digest": {"gitCommit": inputs.commit}} | address)
     found.append({"name": "policy", "digest": {"sha256": hex_of(inputs.policy)}})
     if inputs.model:
-        found.append({"name": "model", "uri": f"pkg:huggingface/{inputs.model}"})
+        # A model from a folder has no owner, and its digest for a revision.
+        kind = "huggingface" if "/" in inputs.model else "generic"
+        found.append({"name": "model", "uri": f"pkg:{kind}/{inputs.model}"})
     return found
