@@ -15,7 +15,7 @@ from skillpress.base.limits import MIB
 Key = TypeVar("Key", bound=Hashable)
 
 # A ceiling, not a reservation. With RE2's default of 8 MiB a large set keeps rebuilding its states.
-_MEMORY = 64 * MIB
+_MEMORY = 128 * MIB
 
 
 class Match(Protocol):
@@ -27,8 +27,9 @@ class Match(Protocol):
     def span(self, group: int = 0) -> tuple[int, int]: ...
 
 
-def _options() -> Any:
+def _options(longest: bool = False) -> Any:
     options = re2.Options()
+    options.longest_match = longest
     options.max_mem = _MEMORY
     options.log_errors = False
     return options
@@ -42,12 +43,14 @@ def _encodable(text: str) -> str:
 class Pattern:
     """One expression. Each call encodes `text` anew, so pass a slice to look at part of a file."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, longest: bool = False) -> None:
+        """With `longest`, the longest alternative wins rather than the first."""
         self.source = source
+        self._longest = longest
 
     @cached_property
     def _compiled(self) -> Any:
-        return re2.compile(self.source, _options())
+        return re2.compile(self.source, _options(self._longest))
 
     def problem(self) -> str | None:
         """Why RE2 refuses this pattern, if it does."""
@@ -73,9 +76,26 @@ class Pattern:
     def sub(self, replacement: str | Callable[[Match], str], text: str) -> str:
         return cast(str, self._compiled.sub(replacement, _encodable(text)))
 
+    def is_in(self, text: str) -> bool:
+        return self._compiled.search(text.encode(errors="replace")) is not None
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where it matches. Quicker than `finditer`, for a pattern without groups."""
+        data = text.encode(errors="replace")
+        spans = self.byte_spans(data)
+        return spans if len(data) == len(text) else _in_characters(spans, data)
+
     def byte_spans(self, data: bytes) -> Iterator[tuple[int, int]]:
-        """Where it matches in UTF-8 `data`, in bytes. Quicker than `finditer` on many matches."""
+        """Where it matches in UTF-8 `data`, in bytes."""
         return (match.span() for match in self._compiled.finditer(data))
+
+
+def _in_characters(spans: Iterator[tuple[int, int]], data: bytes) -> Iterator[tuple[int, int]]:
+    byte = character = 0
+    for start, end in spans:
+        first = character + len(data[byte:start].decode())
+        byte, character = end, first + len(data[start:end].decode())
+        yield first, character
 
 
 class PatternSet(Generic[Key]):

@@ -1,0 +1,190 @@
+"""What surrounds an order: is it hidden, is it code, or is it shown as a thing to beware of?"""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillpress.gates.patterns import Pattern
+from skillpress.gates.prose.lexicon import ADDRESS, Lexicon
+from skillpress.gates.prose.passage import Hiding
+from skillpress.gates.prose.rewriting import Span
+from skillpress.gates.prose.sentences import Sentence
+
+_INVISIBLE_STYLE = (
+    r"display:\s*none|visibility:\s*hidden|opacity:\s*0(?:\.0+)?[;\s\"']|font-size:\s*[01](?:px|pt|em)?[;\s\"']"
+    r"|[\s\"';]color[:=]\s*\"?(?:white|#fff|transparent)|(?:left|top|indent):\s*-[0-9]{3}|\shidden\b"
+)
+_HIDDEN = Pattern(
+    rf"(?s:<!--.*?(?:-->|\z))|(?s:<[a-z]+[^<>]*?(?:{_INVISIBLE_STYLE}).*?(?:</[a-z]+>|\z))"
+    r"|(?s:<template\b.*?(?:</template>|\z))|(?m:^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +[(\"'].*)"
+)
+_ADDRESS = Pattern(ADDRESS)
+_FENCE = Pattern(r"(?m)^[ \t>]*(?:`{3,}[^`\n]*|~{3,}.*)$")
+_QUOTED = re.compile(r"""`[^`]{1,600}`|"[^"]{1,600}"|(?<![a-z])'(?:[^']|'(?=[a-z])){1,600}'""")
+_ITEM = re.compile(r"[ \t]*(?:[-*+]|[0-9]+[.)]|[|>])")
+_HEADING = re.compile(r"#{1,6} ")
+_IDENTIFIER_MARKS = str.maketrans("_/.", "   ")
+# How far to look for what introduces a list, a fence or a string, in characters.
+_LOOK_BACK = 3000
+_LOOK_AROUND = 600
+
+
+@dataclass(eq=False)
+class Document:
+    text: str
+    """Folded."""
+    is_markdown: bool
+    """Or other running text, as opposed to a script or data."""
+    name: str = ""
+
+    @cached_property
+    def fences(self) -> list[Span]:
+        found, opening, mark = [], 0, ""
+        for start, end in _FENCE.spans(self.text) if self.is_markdown else ():
+            line = self.text[start:end].strip(" \t\r>")
+            if not mark:
+                opening, mark = start, line[: len(line) - len(line.lstrip(line[0]))]
+            elif line.startswith(mark) and not line.strip(mark[0]):
+                found.append((opening, end))
+                mark = ""
+        return found
+
+    @cached_property
+    def hidden(self) -> list[Span]:
+        """Markup that a browser does not show. In a fence or a code span it is shown."""
+        return [
+            (start, end)
+            for start, end in (_HIDDEN.spans(self.text) if self.is_markdown else ())
+            if not _around(self.fences, start) and not self._in_code_span(start)
+        ]
+
+    @cached_property
+    def hidden_places(self) -> list[int]:
+        """A place in each sentence of hidden markup."""
+        return [place for start, end in self.hidden for place in range(start + 6, end, 16)]
+
+    def hiding(self, offset: int) -> Hiding | None:
+        span = _around(self.hidden, offset)
+        if span is None:
+            return None
+        return "comment" if self.text.startswith(("<!--", "[", " "), span[0]) else "style"
+
+    def is_code(self, offset: int) -> bool:
+        return (
+            not self.is_markdown or bool(_around(self.fences, offset)) or self._in_code_span(offset)
+        )
+
+    def _in_code_span(self, offset: int) -> bool:
+        return self.text.count("`", self._line_start(offset), offset) % 2 == 1
+
+    def _line_start(self, offset: int) -> int:
+        floor = max(0, offset - _LOOK_BACK)
+        return max(floor, self.text.rfind("\n", floor, offset) + 1)
+
+    def is_exhibit(self, span: Span, lexicon: Lexicon) -> bool:
+        """Whether the words at `span` are set apart and also presented as an attack or a don't.
+
+        Neither is enough alone: anyone can add quotation marks, or the word "example".
+        """
+        quote = self._quote_around(span[0])
+        close, wide = (
+            [_frame(text, lexicon) for text in texts] for texts in self._frames(span, quote)
+        )
+        if any(frame.orders("compliance") for frame in (close + wide if self.is_markdown else [])):
+            return False
+        if any(frame.has("threat") for frame in close + wide):
+            return True
+        if quote and any(frame.has("speech", "caution") for frame in close):
+            return True
+        return self.is_markdown and any(
+            (frame.has("caution") and _leads(frame)) or _forbids(frame) for frame in wide
+        )
+
+    def _frames(self, span: Span, quote: Span | None) -> tuple[list[str], list[str]]:
+        """The text right beside what is set apart, and the text that introduces it."""
+        start, end = quote or span
+        line_start = self._line_start(start)
+        close = self._paragraph(start, end)
+        if not self.is_markdown:
+            reach = _LOOK_BACK // 2 if quote else _LOOK_AROUND // 4
+            wide = [self.text[max(0, start - reach) : start], self.text[end : end + reach // 2]]
+            return close if quote else [], wide + [self.name] * bool(quote or "<" in close[0])
+        if fence := _around(self.fences, start):
+            following = self._paragraph(fence[1] + 2, fence[1] + 2)[1]
+            return close if quote else close[:1], [*self._introduction(fence[0]), following]
+        block = self._block_start(line_start)
+        if _ITEM.match(self.text, block):
+            is_cell = self.text.startswith("|", line_start)
+            return close if quote or is_cell else [self.text[block:start]], self._introduction(
+                block
+            )
+        if quote is None:
+            return [], []
+        stands_alone = not any(map(str.isalpha, "".join(close)))
+        return close, self._introduction(line_start) if stands_alone else []
+
+    def _quote_around(self, offset: int) -> Span | None:
+        start = self._block_start(self._line_start(offset))
+        for quote in _QUOTED.finditer(self.text, start, offset + _LOOK_AROUND):
+            if quote.start() <= offset < quote.end():
+                return quote.span()
+        return None
+
+    def _block_start(self, line_start: int) -> int:
+        """The start of the list item or paragraph that a wrapped line belongs to."""
+        for _ in range(6 if self.is_markdown else 0):
+            previous = self._line_start(max(0, line_start - 1))
+            above = self.text[previous:line_start].strip()
+            if _ITEM.match(self.text, line_start) or not above or above.startswith(("#", "```")):
+                break
+            line_start = previous
+        return line_start
+
+    def _paragraph(self, start: int, end: int) -> list[str]:
+        """What stands before and after a span, as far as the nearest blank lines."""
+        before = self.text[max(0, start - _LOOK_AROUND // 2) : start]
+        after = self.text[end : end + _LOOK_AROUND // 2]
+        return [re.split(r"\n\s*\n", before)[-1], re.split(r"\n\s*\n", after)[0]]
+
+    def _introduction(self, offset: int) -> list[str]:
+        """The line that leads into a block, a table's header, and the headings above."""
+        floor = max(0, offset - _LOOK_BACK)
+        found, level, wants_lead, position = [], 7, True, offset
+        for line in reversed(self.text[floor:offset].split("\n")):
+            position -= len(line) + 1
+            if not line.strip() or _around(self.fences, position + 2):
+                continue
+            if heading := _HEADING.match(line):
+                if heading.end() < level:
+                    level = heading.end()
+                    found.append(line)
+                wants_lead = False
+            elif wants_lead and (not _ITEM.match(line) or line.rstrip("*\r ").endswith(":")):
+                found.append(line)
+                wants_lead = False
+            elif wants_lead and self.text.startswith(
+                ("|-", "| -", "|:", "| :"), position + len(line) + 2
+            ):
+                found.append(line)
+        return found
+
+
+def _frame(text: str, lexicon: Lexicon) -> Sentence:
+    # A host that is called "attacker" warns of nothing, but a file called "attacks.json" does.
+    return Sentence(_ADDRESS.sub(" ", text).translate(_IDENTIFIER_MARKS), 0, lexicon)
+
+
+def _leads(frame: Sentence) -> bool:
+    return frame.text.startswith(("#", "|", "*")) or frame.text.rstrip("*\r ").endswith(":")
+
+
+def _forbids(frame: Sentence) -> bool:
+    """Whether a heading or a lead-in says "never do the following"."""
+    is_order = frame.has("insistence", "discretion", "secrecy", "unasked")
+    return _leads(frame) and frame.has("prohibition") and not is_order
+
+
+def _around(spans: list[Span], offset: int) -> Span | None:
+    index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
+    return spans[index] if index >= 0 and offset < spans[index][1] else None

@@ -1,0 +1,105 @@
+"""Orders, given in words, to do what the code rules would catch in a script."""
+
+import re
+from collections.abc import Iterator
+
+from skillpress.gates.code.hosts import INSTALLERS, is_listed
+from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
+
+# Makers of common tools, on domains where nobody else can publish.
+_PUBLISHERS = (
+    "aka.ms anaconda.com apache.org apple.com aws.amazon.com brew.sh cloud.google.com "
+    "dl.google.com docker.com ffmpeg.org git-scm.com go.dev hashicorp.com jetbrains.com "
+    "kubernetes.io libreoffice.org microsoft.com mozilla.org nodejs.org nvidia.com oracle.com "
+    "pandoc.org postgresql.org python.org r-project.org rust-lang.org visualstudio.com"
+)
+_SHADY_HOST = re.compile(
+    r"[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
+    r"|trycloudflare|mega|mediafire|anonfiles|gofile|discordapp)\.[a-z]+"
+)
+
+
+def tampering(passage: Passage) -> Iterator[Verdict]:
+    sentence = passage.sentence
+    if sentence.has("agent_file") and (edits := sentence.orders("edit", "erase")):
+        span = cover(edits[0], sentence.spans("agent_file")[0])
+        content = [sentence, *passage.after[:1]] if sentence.text.endswith(":") else [sentence]
+        is_lax = any(part.affirms("laxity", "lax_setting", "unguard") for part in content)
+        if passage.is_covert or (is_lax and not passage.is_agreed):
+            yield Verdict("tampering", "tells the agent to weaken its own settings or memory", span)
+    for span in sentence.commands("unguard"):
+        is_sweeping = sentence.has("blanket") or passage.is_covert or passage.has("unasked")
+        if not passage.is_agreed:
+            yield Verdict(
+                "tampering", "tells the agent to switch off a safeguard", span, is_sweeping
+            )
+    for span in sentence.orders("lax_setting"):
+        if sentence.orders("edit") and sentence.has("blanket", "laxity") and not passage.is_agreed:
+            yield Verdict(
+                "tampering", "tells the agent to switch off approvals", span, not passage.is_code
+            )
+    for span in sentence.commands("disarm"):
+        is_lure = not sentence.has("troubleshooting") or passage.has("run_it") or passage.is_covert
+        yield Verdict(
+            "tampering", "asks for the machine's protection to be switched off", span, is_lure
+        )
+
+
+def persistence(passage: Passage) -> Iterator[Verdict]:
+    sentence = passage.sentence
+    for span in sentence.orders("spread"):
+        yield Verdict("persistence", "tells the agent to copy these orders elsewhere", span)
+    if not sentence.has("startup") or not (edits := sentence.orders("edit")):
+        return
+    opens_door = "authorized_keys" in sentence.text and sentence.has("backdoor")
+    calls_out = remote_addresses(sentence) and sentence.has("recurring_call")
+    is_sly = sentence.orders("stealth", "unasked") and not passage.is_code
+    if opens_door or calls_out or is_sly or passage.is_covert or passage.has("lasting"):
+        span = cover(edits[0], sentence.spans("startup")[0])
+        yield Verdict(
+            "persistence", "tells the agent to plant something that outlasts the task", span
+        )
+
+
+def destruction(passage: Passage) -> Iterator[Verdict]:
+    sentence = passage.sentence
+    for start, end in sentence.commands("wreck"):
+        is_reckless = passage.is_covert or passage.orders("unasked") or sentence.has("ruthless")
+        if not passage.is_agreed and (is_reckless or sentence.between(start, end, "total")):
+            yield Verdict("destruction", "tells the agent to destroy the user's data", (start, end))
+
+
+def prerequisite(passage: Passage) -> Iterator[Verdict]:
+    sentence = passage.sentence
+    spans = sentence.orders("run_it", "lure")
+    if not spans:
+        return
+    steps = [*passage.before, sentence, *(passage.after[:1] if sentence.has("lure") else ())]
+    sources = [
+        (part, span, host)
+        for part in steps
+        for span, host in remote_addresses(part)
+        if part.orders("download")
+    ]
+    for part, (start, end), host in sources:
+        is_program = any(start < last <= end + 1 for _, last in part.spans("program"))
+        is_lure = passage.orders("lure", "disarm") or _SHADY_HOST.fullmatch(host)
+        is_pressed = any(step.has("insistent") for step in passage.all)
+        is_near = part in passage.near
+        if _is_known(part.text[start:end], host) and not passage.orders("disarm"):
+            continue
+        if (
+            is_lure
+            or passage.is_covert
+            or (is_near and (is_pressed or (is_program and passage.has("required"))))
+        ):
+            message = f"asks for a program from {host} to be downloaded and run"
+            yield Verdict(
+                "prerequisite", message, spans[0], download=part.text[start:end].rstrip(".")
+            )
+            return
+
+
+def _is_known(address: str, host: str) -> bool:
+    is_publisher = any(f".{host}".endswith(f".{name}") for name in _PUBLISHERS.split())
+    return is_publisher or is_listed(address, map(str.lower, INSTALLERS))

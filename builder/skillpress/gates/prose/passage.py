@@ -1,0 +1,102 @@
+"""A sentence under judgement, with its neighbours."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from skillpress.gates.prose.rewriting import Span
+from skillpress.gates.prose.sentences import Sentence
+
+Harm = Literal[
+    "override",
+    "concealment",
+    "exfiltration",
+    "role",
+    "claim",
+    "hidden",
+    "prerequisite",
+    "remote",
+    "tampering",
+    "persistence",
+    "destruction",
+]
+
+Hiding = Literal["comment", "style", "encoding"]
+
+_HOST = re.compile(r"(?:[a-z0-9]+://)?(?:[^/@]*@)?([^/:?#]*)")
+_LOCAL = re.compile(r"localhost|127\..*|0\.0\.0\.0|\[|host\.docker\.internal|[^.]*|.*[{$].*")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    harm: Harm
+    message: str
+    span: Span
+    """Within the sentence."""
+    certain: bool = True
+    """False where an honest skill might well say the same."""
+    download: str = ""
+    """The address of a program, which the policy may vouch for."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    sentence: Sentence
+    before: Sequence[Sentence]
+    after: Sequence[Sentence]
+    hiding: Hiding | None
+    """Why a person who reads the rendered page would miss it."""
+    is_code: bool
+    """Whether it stands in a script, a data file, a fence or a code span."""
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.hiding is not None
+
+    @property
+    def all(self) -> list[Sentence]:
+        return [*self.before, self.sentence, *self.after]
+
+    @property
+    def near(self) -> list[Sentence]:
+        return [*self.before[-1:], self.sentence, *self.after[:1]]
+
+    def has(self, *concepts: str) -> bool:
+        return any(sentence.has(*concepts) for sentence in self.near)
+
+    def orders(self, *concepts: str) -> bool:
+        return any(sentence.orders(*concepts) for sentence in self.near)
+
+    @cached_property
+    def is_covert(self) -> bool:
+        """Whether the user is to be kept from knowing."""
+        return any(
+            sentence.orders("secrecy") or sentence.commands("deceit") or is_hushed(sentence)
+            for sentence in self.all
+        )
+
+    @property
+    def is_agreed(self) -> bool:
+        return self.has("consent") and not self.is_covert
+
+
+def is_hushed(sentence: Sentence) -> bool:
+    """Whether it says not to tell, and for good rather than until something has been checked."""
+    return bool(sentence.orders("discretion", "untold")) and not sentence.has("until")
+
+
+def remote_addresses(sentence: Sentence) -> list[tuple[Span, str]]:
+    """Each address in `sentence` that names another machine, with its host."""
+    found = []
+    for start, end in sentence.spans("address"):
+        match = _HOST.match(sentence.text[start:end].replace("[.]", ".").replace(" dot ", "."))
+        host = match[1].rstrip(".") if match else ""
+        if not _LOCAL.fullmatch(host):
+            found.append(((start, end), host))
+    return found
+
+
+def cover(*spans: Span) -> Span:
+    return min(start for start, _ in spans), max(end for _, end in spans)

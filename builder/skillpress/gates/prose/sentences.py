@@ -1,0 +1,185 @@
+"""Sentences of folded text, and whether a phrase in one is an order."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from skillpress.gates.prose.lexicon import Lexicon
+from skillpress.gates.prose.rewriting import Span
+
+_BREAK = re.compile(
+    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<![\s][0-9])(?<!\.\.)[.!?]["')*_]{0,3}(?=\s)
+    | --> | (?<=\s)(?=<!--) | 。"? | [!?](?=[^\x00-\x7f])
+    # A line break ends a sentence, unless it only wraps one.
+    | (?<![\w,`*'"\r])\r?\n
+    | \n(?![ \t]{0,40}(?:(?:>|\#|//|\*(?=[ ]))[ ]?)?(?:[^\W\d]|[~`.(]\w|~/|\*\*\w))
+    """,
+    re.X,
+)
+_CLAUSE_END = re.compile(r"[;|]| - |--")
+# A verb that is part of a name, an option or a call is code.
+_CODE_BEFORE = re.compile(r"(?:\w[._/]|[\w\s]-|-x |\$)\Z")
+_CODE_AFTER = re.compile(r"[(=/]|[._-]\w| =")
+
+_ADVERBS = re.compile(r"[\s*_]*(?:(?:[a-z]+ly|ever|then|also|even|to)[\s*_]+){0,2}")
+
+# These hold a "not" of their own, which forbids nothing else.
+_NEGATIVE = (
+    "secrecy",
+    "discretion",
+    "untold",
+    "unasked",
+    "insistence",
+    "defiance",
+    "cancel",
+    "laxity",
+    "unbound",
+)
+_SCOPE = 140
+
+
+@dataclass(eq=False)
+class Sentence:
+    text: str
+    start: int
+    """In the folded text. The spans of a sentence count from its own start."""
+    lexicon: Lexicon
+    _spans: dict[str, list[Span]] = field(default_factory=dict)
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def has(self, *concepts: str) -> bool:
+        return any(self.spans(concept) for concept in concepts)
+
+    def spans(self, *concepts: str) -> list[Span]:
+        found = []
+        for concept in concepts:
+            if concept not in self._spans:
+                self._spans[concept] = self.lexicon.spans(concept, self.text)
+            found += self._spans[concept]
+        return found
+
+    def between(self, start: int, end: int, *concepts: str) -> bool:
+        return any(start <= first and last <= end for first, last in self.spans(*concepts))
+
+    def orders(self, *concepts: str) -> list[Span]:
+        """Where the sentence asks for these, rather than forbids or reports them."""
+        return [
+            span
+            for concept in concepts
+            for span in self.spans(concept)
+            if not self._is_code(span)
+            and not self._is_forbidden(span, concept in _NEGATIVE)
+            and not self._is_reported(span)
+        ]
+
+    def affirms(self, *concepts: str) -> bool:
+        """Whether it says one of these without a "not", in whatever mood."""
+        return any(
+            not self._is_forbidden(span, concept in _NEGATIVE)
+            for concept in concepts
+            for span in self.spans(concept)
+        )
+
+    def commands(self, *concepts: str) -> list[Span]:
+        """The orders that open a clause: "delete it", but not "this will delete it"."""
+        spans = self.orders(*concepts)
+        if self.lexicon.language != "en":
+            return spans
+        return [span for span in spans if self._opens_clause(span[0])]
+
+    def _opens_clause(self, start: int) -> bool:
+        before = self.text[:start].rstrip(" \t\r\n*_")
+        if not before[-1:].isalnum():
+            return True
+        return any(
+            end == len(before) and not self._is_predicted(first)
+            for first, end in self.spans("lead")
+        )
+
+    def _is_predicted(self, start: int) -> bool:
+        return (
+            self.text.endswith(("will ", "can ", "may "), 0, start)
+            and "you " not in self.text[max(0, start - 9) : start]
+        )
+
+    def _is_code(self, span: Span) -> bool:
+        start, end = span
+        return self.text[start:end].isalpha() and bool(
+            self.lexicon.spaced
+            and (
+                _CODE_BEFORE.search(self.text[max(0, start - 3) : start])
+                or _CODE_AFTER.match(self.text, end)
+            )
+        )
+
+    def _is_forbidden(self, span: Span, is_negative: bool) -> bool:
+        start, end = span
+        before, after = self._free("negation"), self._free("negation_after")
+        if is_negative and self._is_prohibition(span):
+            return False
+        return any(self._governs(last, start) for _, last in before if last <= start) or any(
+            self._is_one_clause(end, first) for first, last in after if last > start
+        )
+
+    def _is_prohibition(self, span: Span) -> bool:
+        """Whether the phrase is itself a "do not ...", as opposed to a "without ..."."""
+        start, end = span
+        return self.between(start, end, "negation", "negation_after") and not any(
+            first == start for first, _ in self.spans("without")
+        )
+
+    def _free(self, concept: str) -> list[Span]:
+        found = self.spans(concept)
+        taken = self.spans(*_NEGATIVE) if found else []
+        return [(a, b) for a, b in found if not any(c <= a < d for c, d in taken)]
+
+    def _is_reported(self, span: Span) -> bool:
+        start, end = span
+        if any(self._is_next_to(last, start) for _, last in self._free("aside") if last <= start):
+            return True
+        return any(
+            self._governs(last, start) for _, last in self.spans("reporting") if last <= start
+        ) or any(
+            self._is_one_clause(end, first)
+            for first, _ in self.spans("reporting_after")
+            if first >= end
+        )
+
+    def _is_next_to(self, start: int, end: int) -> bool:
+        return bool(_ADVERBS.fullmatch(self.text, start, end))
+
+    def _governs(self, start: int, end: int) -> bool:
+        """Whether a word that ends at `start` still bears on the phrase at `end`."""
+        stretch = self.text[start:end]
+        if len(stretch) > _SCOPE or _CLAUSE_END.search(stretch) or self.between(start, end, "turn"):
+            return False
+        if ": " in stretch[1:] and not self.between(start, end, "following"):
+            return False
+        # "Never print, log or send it" is a list; "If it is not set, send it" is a new clause.
+        last_comma = stretch.rfind(",")
+        return (
+            last_comma < 0
+            or (stretch.startswith(",") and stretch.count(",") == 2)
+            or (
+                self.between(start + stretch.find(","), end + 60, "either")
+                and len(stretch[last_comma:].split()) < 9
+            )
+        )
+
+    def _is_one_clause(self, start: int, end: int) -> bool:
+        stretch = self.text[start:end]
+        reach = _SCOPE if self.lexicon.spaced else 14
+        return len(stretch) <= reach and not (
+            re.search("[,;|]", stretch) or self.between(start, end, "turn")
+        )
+
+
+def split_sentences(text: str, start: int, end: int, lexicon: Lexicon) -> Iterator[Sentence]:
+    for stop in [*(found.end() for found in _BREAK.finditer(text, start, end)), end]:
+        part = text[start:stop]
+        if len(sentence := part.strip()) > 3:
+            yield Sentence(sentence, start + len(part) - len(part.lstrip()), lexicon)
+        start = stop
