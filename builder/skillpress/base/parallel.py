@@ -1,13 +1,11 @@
 """Spreading work over the cores."""
 
-import multiprocessing
+import gc
 import os
 import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
@@ -15,6 +13,11 @@ Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
 _work: Any = None
+
+
+def collect_garbage_less() -> None:
+    """Parsing makes millions of small objects and few cycles; the default costs 30% more time."""
+    gc.set_threshold(100_000, 50, 100)
 
 
 def usable_cores() -> int:
@@ -29,6 +32,9 @@ def spread(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> 
     if workers <= 1:
         yield from map(work, jobs)
         return
+    import multiprocessing
+    from concurrent.futures import Future, ProcessPoolExecutor
+
     # Forking would copy locks that other threads hold, and the pipes to git.
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(work,))
@@ -47,13 +53,16 @@ def spread(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> 
 def _start(work: Any) -> None:
     global _work
     _work = work
+    collect_garbage_less()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops us.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def _exit_with_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
-        wait([parent.sentinel])
+        parent.join()
         os._exit(1)
 
 

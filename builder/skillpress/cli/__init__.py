@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from skillpress.base.errors import SkillpressError
+from skillpress.base.parallel import collect_garbage_less
 from skillpress.base.version import __version__
 from skillpress.cli.output import complain
 
@@ -75,4 +76,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # Results are UTF-8 whatever the locale, as on Windows when they go to a file.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    collect_garbage_less()
     sys.exit(run(sys.argv[1:]))

@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, ClassVar
 
-from watchfiles import DefaultFilter, watch
+from watchfiles import watch
 
 from skillpress.base.errors import UsageError
 from skillpress.catalog.survey import Survey, survey
@@ -29,8 +29,9 @@ def build_preview(path: Path, policy_file: Path | None, out: Path) -> Survey:
 
 def on_change(paths: list[Path], rebuild: Callable[[], None]) -> None:
     """Call `rebuild` after each burst of edits, until interrupted."""
-    for _ in watch(*paths, watch_filter=DefaultFilter(), raise_interrupt=False):
-        rebuild()
+    with suppress(KeyboardInterrupt):
+        for _ in watch(*paths):
+            rebuild()
 
 
 @contextmanager
