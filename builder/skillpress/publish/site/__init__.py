@@ -1,9 +1,22 @@
 """The browsable site."""
 
+from itertools import chain
+
+from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.errors import SkillpressError
 from skillpress.catalog.survey import Survey
+from skillpress.formats.document import SCHEMA, decode, encode
+from skillpress.formats.index import MANIFEST, IndexManifest
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.root import Root
 from skillpress.publish.output import Output
+from skillpress.publish.site.browse import facets
+from skillpress.publish.site.catalog_pages import catalog_pages
+from skillpress.publish.site.renderer import Renderer, Site
+from skillpress.publish.site.semantic import write_semantic
+from skillpress.publish.site.skill_pages import write_skill_pages
+from skillpress.publish.site.skill_view import skill_views
+from skillpress.publish.site.theme import load_theme
 from skillpress.search.build import BuiltIndex
 
 
@@ -16,5 +29,41 @@ def write_site(
     preview: bool,
 ) -> list[str]:
     """Write the pages for `records`, which are as published. Gives notices for the user."""
-    output.write("index.html", b"<!doctype html><title>Skills</title>\n")
-    return []
+    records = sorted(records, key=lambda record: record.id)
+    theme = load_theme(survey.policy)
+    site = Site(
+        title=root.title,
+        url=root.url and root.url.rstrip("/"),
+        repository=root.repository and root.repository.rstrip("/").removesuffix(".git"),
+        assets=theme.assets_folder,
+        logo=f"{theme.assets_folder}/{theme.logo}",
+        color=survey.policy.settings.site.color,
+        lean=root.lean,
+        preview=preview,
+    )
+    renderer = Renderer(site, theme.templates, theme.overrides)
+    assets = ((f"{site.assets}/{name}", data) for name, data in theme.assets.items())
+    for path, data in chain(assets, catalog_pages(survey, records, root, renderer)):
+        output.write(path, data)
+    ids = {record.path: record.id for record in records}
+    write_skill_pages(survey, skill_views(survey, records, root, index), ids, renderer, output)
+    return _write_search_data(survey, records, root, index, output)
+
+
+def _write_search_data(
+    survey: Survey, records: list[SkillRecord], root: Root, index: BuiltIndex, output: Output
+) -> list[str]:
+    semantic, notices = None, []
+    if survey.policy.settings.site.semantic:
+        manifest = decode(index.artifacts[MANIFEST], IndexManifest, MANIFEST)
+        try:
+            semantic = write_semantic(manifest.embeddings, output)
+        except SkillpressError as error:
+            notices.append(f"The site searches by words alone, as {error.message}.")
+    columns = output.write("assets/facets.json", facets(records))
+    # Goes into the address of each index file, so that a browser never mixes two builds' files.
+    build = hex_of(digest_of(encode([root.artifacts, columns])))[:8]
+    output.write(
+        "assets/site.json", encode({"schema": SCHEMA, "build": build, "semantic": semantic})
+    )
+    return notices

@@ -1,0 +1,99 @@
+"""The lists of skills, and the data with which a browser filters them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.text import one_line
+from skillpress.formats.document import SCHEMA, encode
+from skillpress.formats.record import SkillRecord
+from skillpress.publish.site.renderer import Renderer
+from skillpress.publish.site.vocabulary import CAPABILITIES, ROW_CAPABILITIES, TIERS
+
+PER_PAGE = 25
+_SECONDS_A_DAY = 86_400
+_LONGEST_LICENCE = 32
+
+
+class Category(NamedTuple):
+    name: str
+    address: str
+    skills: list[SkillRecord]
+
+
+def category_address(name: str) -> str:
+    """Depends on the name alone, so that it outlasts changes to the other categories."""
+    slug = re.sub("[^a-z0-9]+", "-", name.lower())[:48].strip("-")
+    if slug != name:
+        slug = f"{slug}-{hex_of(digest_of(name.encode(errors='replace')))[:6]}".lstrip("-")
+    return f"categories/{slug}/"
+
+
+def categories_of(records: Sequence[SkillRecord]) -> list[Category]:
+    """The largest first."""
+    members: dict[str, list[SkillRecord]] = {}
+    for record in records:
+        if record.category:
+            members.setdefault(record.category, []).append(record)
+    found = (Category(name, category_address(name), skills) for name, skills in members.items())
+    return sorted(found, key=lambda it: (-len(it.skills), it.name))
+
+
+def list_pages(
+    renderer: Renderer, records: list[SkillRecord], categories: list[Category]
+) -> Iterator[tuple[str, bytes]]:
+    for name, address, skills in (Category("", "skills/", records), *categories):
+        pages = max(1, -(-len(skills) // PER_PAGE))
+        for number in range(1, pages + 1):
+            path = address + ("index.html" if number == 1 else f"page-{number}.html")
+            values = {
+                "category": name,
+                "skills": skills[(number - 1) * PER_PAGE : number * PER_PAGE],
+                "total": len(skills),
+                "number": number,
+                "pages": pages,
+                "categories": categories[:12],
+            }
+            yield path, renderer.render("list.html", path, **values)
+
+
+def facets(records: Sequence[SkillRecord]) -> bytes:
+    """One column a property, with skills numbered as in the search index, and then the others."""
+    records = sorted(records, key=lambda record: (not record.usable, record.id))
+    kinds = [{capability.kind for capability in it.capabilities} for it in records]
+    landed = (record.provenance.landed for record in records)
+    return encode(
+        {
+            "schema": SCHEMA,
+            "category": _column([it.category or "" for it in records]),
+            "license": _column([_licence(it.license) for it in records]),
+            "status": _column([it.lifecycle for it in records]),
+            "tier": _column([str(it.tier) for it in records]),
+            "can": _column([" ".join(sorted(found)) or "none" for found in kinds]),
+            "day": [int(it.time.timestamp()) // _SECONDS_A_DAY if it else 0 for it in landed],
+            "labels": {
+                "tier": {str(tier): wording.short for tier, wording in TIERS.items()},
+                "can": {kind: wording.short for kind, wording in CAPABILITIES.items()},
+            },
+            "badges": ROW_CAPABILITIES,
+            "per_page": PER_PAGE,
+            "unindexed": [
+                {"id": it.id, "description": one_line(it.description, 300), "version": it.version}
+                for it in records
+                if not it.usable
+            ],
+        }
+    )
+
+
+def _column(values: list[str]) -> dict[str, object]:
+    distinct = [value for value, _ in Counter(values).most_common()]
+    numbers = {value: number for number, value in enumerate(distinct)}
+    return {"values": distinct, "of": [numbers[value] for value in values]}
+
+
+def _licence(text: str | None) -> str:
+    """Some skills give a whole sentence."""
+    return "Not stated" if not text else text if len(text) <= _LONGEST_LICENCE else "Other"

@@ -1,0 +1,103 @@
+"""The pages about the catalog as a whole."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from skillpress.catalog.survey import Survey
+from skillpress.formats import layout
+from skillpress.formats.findings import Gate
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.root import Root
+from skillpress.gates.rule_pages import rule_page
+from skillpress.publish.site import markdown
+from skillpress.publish.site.browse import categories_of, list_pages
+from skillpress.publish.site.changes import recent_changes
+from skillpress.publish.site.health import charts
+from skillpress.publish.site.renderer import Renderer, address_of
+from skillpress.publish.site.theme import named_file
+
+_SITEMAP_URLS = 50_000  # The protocol's limit for one file.
+_RECENT = 6
+
+Page = tuple[str, str, dict[str, Any]]
+"""A template, its path in the catalog, and its values."""
+
+
+def catalog_pages(
+    survey: Survey, records: list[SkillRecord], root: Root, renderer: Renderer
+) -> Iterator[tuple[str, bytes]]:
+    usable = [record for record in records if record.usable]
+    categories = categories_of(records)
+    changes = recent_changes(survey, [record for record in records if record.listed])
+    newest = dict.fromkeys(it.id for change in changes for it in (*change.added, *change.updated))
+    by_id = {record.id: record for record in usable}
+    recent = [by_id[it] for it in newest if it in by_id] or usable or records
+    shared = {"catalog": root, "skills": usable, "categories": categories, "changes": changes}
+    home = {"introduction": _introduction(survey), "recent": recent[:_RECENT]}
+    feed_id = uuid.uuid5(uuid.NAMESPACE_URL, root.identity).urn
+    pages: list[Page] = [
+        ("home.html", "index.html", home),
+        ("categories.html", "categories/index.html", {}),
+        ("changes.html", "changes/index.html", {}),
+        ("health.html", "health/index.html", {"charts": charts(usable)}),
+        ("downloads.html", "downloads/index.html", {}),
+        *_rule_pages(survey, usable),
+    ]
+    indexed = [address_of(path) for _, path, _ in pages] + [it.address for it in categories]
+    pages += [
+        ("404.html", "404.html", {}),
+        ("feed.xml", "changes/feed.xml", {"feed_id": feed_id}),
+        ("badge.svg", "badge.svg", {"label": "skills", "value": f"{len(usable):,}"}),
+        *_redirects(survey, records),
+        *(_sitemaps(["skills/", *indexed], usable) if root.url else ()),
+    ]
+    for template, path, values in pages:
+        yield path, renderer.render(template, path, **shared, **values)
+    yield from list_pages(renderer, records, categories)
+
+
+def _introduction(survey: Survey) -> str | None:
+    path = survey.policy.settings.site.introduction
+    if not path:
+        return None
+    text = named_file(survey.policy, path).decode("utf-8-sig", errors="replace")
+    return markdown.parse(text).html()
+
+
+def _rule_pages(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:
+    rules = sorted(survey.rules.values(), key=lambda rule: rule.id)
+    counts = Counter(rule for it in records for rule in {finding.rule for finding in it.findings})
+    summaries = {
+        gate: [(it.id, it.severity, it.title, counts[it.id]) for it in rules if it.gate == gate]
+        for gate in get_args(Gate)
+    }
+    yield "rules.html", "rules/index.html", {"gates": summaries}
+    for rule in rules:
+        # The template has its own heading.
+        body = markdown.parse(rule_page(rule).partition("\n")[2]).html()
+        yield "rule.html", f"rules/{rule.id}/index.html", {"rule": rule.id, "body": body}
+
+
+def _redirects(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:
+    taken = {record.id for record in records}
+    for record in records:
+        for former in survey.lineage.former_ids(survey.locations[record.path], record.id):
+            if former not in taken:
+                taken.add(former)
+                yield "redirect.html", layout.page_path(former), {"skill": record}
+
+
+def _sitemaps(addresses: list[str], records: list[SkillRecord]) -> Iterator[Page]:
+    entries = [(address, None) for address in addresses]
+    dated = [(address_of(layout.page_path(it.id)), it.provenance.landed) for it in records]
+    urls = [*entries, *dated]
+    starts = range(0, len(urls), _SITEMAP_URLS)
+    names = [f"sitemap-{start // _SITEMAP_URLS + 1}.xml" for start in starts]
+    if len(names) == 1:
+        names = ["sitemap.xml"]
+    else:
+        yield "sitemap-index.xml", "sitemap.xml", {"names": names}
+    for name, start in zip(names, starts, strict=True):
+        yield "sitemap.xml", name, {"urls": urls[start : start + _SITEMAP_URLS]}

@@ -1,0 +1,168 @@
+"""Markdown that someone else wrote, as HTML in which nothing runs, loads or hides."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape, unescape
+from itertools import accumulate
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import comrak
+import nh3
+from markupsafe import Markup
+
+from skillpress.base.text import visible
+
+_EXTENSIONS = comrak.ExtensionOptions()
+_EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
+_EXTENSIONS.tasklist = _EXTENSIONS.footnotes = _EXTENSIONS.alerts = True
+_RENDERING = comrak.RenderOptions()
+_RENDERING.escape = True  # So every tag in its output is comrak's own, and patterns can match them.
+
+_CLEANER = nh3.Cleaner(
+    tags={
+        *("p", "br", "hr", "em", "strong", "del", "sup", "code", "pre", "blockquote", "a", "img"),
+        *("ul", "ol", "li", "h2", "h3", "h4", "h5", "h6", "div", "span", "section"),
+        *("table", "thead", "tbody", "tr", "th", "td"),
+    },
+    attributes={
+        "*": {"class", "id", "title", "align", "aria-label"},
+        "a": {"href", "rel", "data-file"},
+        "img": {"src", "alt", "loading"},
+        "ol": {"start"},
+    },
+    url_schemes={"http", "https", "mailto"},
+    link_rel=None,
+)
+
+_HEADING = re.compile(r"<h(\d)>(.*?)</h\1>", re.S)
+_LINK = re.compile(r'<a href="([^"]*)"( title="[^"]*")?>(.*?)</a>', re.S)
+_IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
+_HTML_BLOCK = re.compile(
+    r"(\A|(?:</(?:p|h\d|pre|ul|ol|table|blockquote|div)|<(?:li|blockquote|hr /))>\n)( *&lt;[^<]*)"
+)
+_DEFINITION = re.compile(r"^( {0,3})(\[[^\[\]\n]+\])(:.*)", re.M)
+_WEB = re.compile(r"https?://|mailto:", re.I)
+_DEEPEST = 100
+_MANY_TAGS = 4000
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    anchor: str
+
+
+class Target(NamedTuple):
+    href: str
+    file: str | None = None
+    """The skill's file that the viewer opens in place of following `href`."""
+    is_picture: bool = False
+
+
+Resolve = Callable[[str], Target | None]
+
+
+@dataclass(frozen=True)
+class Document:
+    headings: list[Heading]
+    _html: str
+
+    def anchor(self, fragment: str) -> str | None:
+        """The id of the heading that GitHub would know as `fragment`."""
+        wanted = "md-" + unquote(fragment).lower()
+        return wanted if f' id="{escape(wanted)}">' in self._html else None
+
+    def html(self, resolve: Resolve = lambda _: None) -> Markup:
+        """A relative link that `resolve` cannot place stays as text."""
+        anchors = {heading.anchor for heading in self.headings}
+
+        def link(match: re.Match[str]) -> str:
+            address, title, text = unescape(match[1]), match[2] or "", match[3]
+            text = _IMAGE.sub(lambda image: picture(image, linked=False), text)
+            if _WEB.match(address):
+                return f'<a href="{match[1]}" rel="nofollow ugc noreferrer"{title}>{text}</a>'
+            if address.startswith("#"):
+                anchor = "md-" + unquote(address[1:]).lower()
+                target = Target(f"#{anchor}") if anchor in anchors else None
+            else:
+                target = resolve(address)
+            return _anchor(target, text) if target else _unlinked(match[1], text)
+
+        def picture(match: re.Match[str], linked: bool = True) -> str:
+            address = unescape(match[1])
+            target = Target(address) if _WEB.match(address) else resolve(address)
+            if target and target.is_picture:
+                return f'<img src="{escape(target.href)}" alt="{match[2]}" loading="lazy">'
+            label = f'<span class="picture i-image">{match[2] or "Image"}</span>'
+            return _anchor(target, label) if target and linked else label
+
+        html = _IMAGE.sub(picture, _LINK.sub(link, self._html))
+        html = re.sub(r"<(U\+[0-9A-F]+)>", r"&lt;\1&gt;", visible(html))
+        return Markup(_CLEANER.clean(html))
+
+
+def parse(text: str) -> Document:
+    """Headings go one level down, as the page has its own title."""
+    html = comrak.render_markdown(_show_definitions(text), _EXTENSIONS, None, _RENDERING)
+    html = html.replace("\ufdd0", "").replace("\ufdd1\n\n", "\n").replace("\ufdd1", "")
+    if _is_too_deep(html):
+        return Document([], f'<pre class="raw"><code>{escape(text)}</code></pre>')
+    html = _HTML_BLOCK.sub(
+        lambda it: f'{it[1]}<pre class="raw"><code>{it[2].rstrip()}</code></pre>', html
+    )
+    html = html.replace('<input type="checkbox" disabled="" />', "☐")
+    html = html.replace('<input type="checkbox" checked="" disabled="" />', "☑")
+    html = html.replace("<table>", '<div class="scroll"><table>')
+    html = html.replace("</table>", "</table></div>")
+    headings: list[Heading] = []
+    uses: Counter[str] = Counter()
+
+    def heading(match: re.Match[str]) -> str:
+        title = unescape(re.sub("<[^>]*>", "", match[2])).strip()
+        slug = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+        anchor = f"md-{slug}-{uses[slug]}" if uses[slug] else f"md-{slug}"
+        uses[slug] += 1
+        headings.append(Heading(int(match[1]), title, anchor))
+        level = min(int(match[1]) + 1, 6)
+        return f'<h{level} id="{anchor}">{match[2]}</h{level}>'
+
+    return Document(headings, _HEADING.sub(heading, html))
+
+
+def _show_definitions(text: str) -> str:
+    """Markdown drops a definition that nothing uses, which makes `[//]: # (text)` a comment.
+
+    Noncharacters around such a line make it a paragraph, and come out again after rendering.
+    """
+    defined = Counter(match[2].casefold() for match in _DEFINITION.finditer(text))
+    if not defined:
+        return text
+    used = Counter(re.findall(r"\[[^\[\]\n]+\]", text.casefold())) - defined
+
+    def show(match: re.Match[str]) -> str:
+        label = match[2].casefold()
+        if used.pop(label, 0):  # Only a label's first definition counts.
+            return match[0]
+        return f"{match[1]}\ufdd0{match[2]}{match[3].rstrip()}\ufdd1\n"
+
+    return _DEFINITION.sub(show, text)
+
+
+def _is_too_deep(html: str) -> bool:
+    """HTML parsers, ours and the browser's, take time by the square of the depth."""
+    if html.count("<") < _MANY_TAGS:
+        return False
+    closings = re.findall(r"<(/?)(?:blockquote|div|ul|ol|em|strong|del)\b", html)
+    return max(accumulate(-1 if closing else 1 for closing in closings), default=0) > _DEEPEST
+
+
+def _anchor(target: Target, text: str) -> str:
+    opens = f' data-file="{quote(target.file)}"' if target.file else ""
+    return f'<a href="{escape(target.href)}"{opens}>{text}</a>'
+
+
+def _unlinked(address: str, text: str) -> str:
+    return f'<span class="unlinked" title="Not in this catalog: {address}">{text}</span>'

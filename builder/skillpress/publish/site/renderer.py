@@ -1,0 +1,149 @@
+"""Filling the theme's templates. Every value is escaped, and its invisible characters spelled."""
+
+import base64
+import hashlib
+import re
+import shlex
+import traceback
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from jinja2 import DictLoader, Environment, StrictUndefined, TemplateSyntaxError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup, escape
+from msgspec import Struct
+
+from skillpress.base.errors import UsageError
+from skillpress.base.limits import describe_size
+from skillpress.base.text import counted, one_line, visible
+from skillpress.base.version import __version__
+from skillpress.formats import layout
+from skillpress.publish.site.vocabulary import CAPABILITIES, ROW_CAPABILITIES, TIERS
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+class Site(Struct, frozen=True, kw_only=True):
+    """What every page may know. It holds no commit, so a page changes only with its skill."""
+
+    title: str
+    url: str | None
+    """With no slash at the end."""
+    repository: str | None
+    assets: str
+    logo: str
+    color: str
+    lean: bool
+    preview: bool
+    version: str = __version__
+
+    def source_url(self, commit: str, path: str | None = None) -> str | None:
+        """A commit, or a folder at one. GitLab follows GitHub's addresses; these two do not."""
+        if self.repository is None:
+            return None
+        tree, change = {
+            "bitbucket.org": ("src", "commits"),
+            "codeberg.org": ("src/commit", "commit"),
+        }.get(urlsplit(self.repository).hostname or "", ("tree", "commit"))
+        if path is None:
+            return f"{self.repository}/{change}/{commit}"
+        return f"{self.repository}/{tree}/{commit}" + ("" if path == "." else f"/{quote(path)}")
+
+
+@dataclass(frozen=True)
+class Renderer:
+    site: Site
+    templates: dict[str, str]
+    overrides: dict[str, str]
+
+    def render(self, template: str, path: str, **values: Any) -> bytes:
+        """The file for `path` in the catalog."""
+        values |= {"base": "../" * path.count("/") or "./", "address": address_of(path)}
+        try:
+            return self._environment.get_template(template).render(values).encode()
+        except Exception as error:  # A template can raise anything.
+            if not self.overrides:
+                raise
+            raise UsageError(f"site.templates: {_place(error)}{error}") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker compiles the templates for itself."""
+        return Renderer, (self.site, self.templates, self.overrides)
+
+    @cached_property
+    def _environment(self) -> Environment:
+        originals = {f"theme/{name}": text for name, text in self.templates.items()}
+        # The sandbox doubles a page's cost, and the theme's own templates do not need it.
+        kind = ImmutableSandboxedEnvironment if self.overrides else Environment
+        environment = kind(
+            loader=_Loader(self.templates | self.overrides | originals),
+            autoescape=True,
+            auto_reload=False,
+            trim_blocks=True,
+            keep_trailing_newline=False,
+            undefined=StrictUndefined,
+            finalize=lambda value: visible(value) if type(value) is str else value,
+        )
+        del environment.filters["random"], environment.globals["lipsum"]
+        environment.globals |= {
+            "site": self.site,
+            "TIERS": TIERS,
+            "CAPABILITIES": CAPABILITIES,
+            "ROW_CAPABILITIES": ROW_CAPABILITIES,
+        }
+        environment.filters |= {
+            "counted": counted,
+            "one_line": one_line,
+            "size": describe_size,
+            "number": "{:,}".format,
+            "day": _day,
+            "moment": lambda time: time.astimezone(UTC).isoformat().replace("+00:00", "Z"),
+            "page": skill_address,
+            "raw": layout.file_path,
+            "record": lambda skill_id: quote(layout.record_path(skill_id)),
+            "ticks": _ticks,
+            "shell": shlex.quote,
+            "csp_hash": _csp_hash,
+        }
+        return environment
+
+
+class _Loader(DictLoader):
+    def get_source(self, environment: Environment, template: str) -> tuple[str, Any, Any]:
+        """With a file name, which is how an error finds its template and line."""
+        source, _, fresh = super().get_source(environment, template)
+        return source, f"template:{template}", fresh
+
+
+def address_of(path: str) -> str:
+    return quote(path.removesuffix("index.html"))
+
+
+def skill_address(skill_id: str) -> str:
+    return address_of(layout.page_path(skill_id))
+
+
+def _day(time: datetime) -> str:
+    time = time.astimezone(UTC)
+    return f"{time.day} {_MONTHS[time.month - 1]} {time.year}"  # strftime follows the locale.
+
+
+def _ticks(text: str) -> Markup:
+    """Messages put code between backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(visible(text)))))
+
+
+def _csp_hash(source: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _place(error: Exception) -> str:
+    if isinstance(error, TemplateSyntaxError):
+        return f"{error.name}, line {error.lineno}: "
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename.startswith("template:"):
+            return f"{frame.filename.removeprefix('template:')}, line {frame.lineno}: "
+    return ""

@@ -1,0 +1,41 @@
+"""The page frame and base styles, which MkDocs builds. Nothing else here knows of MkDocs."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from msgspec import Struct
+
+from skillpress.base.errors import SkillpressError
+
+_STYLESHEET = re.compile(r'<link rel="stylesheet" href="(assets/[^"]+)">')
+
+
+class Shell(Struct, frozen=True):
+    template: str
+    """Jinja source, with one block: `content`."""
+    styles: str
+
+
+def build_shell(theme: Path) -> Shell:
+    """In a folder and process of its own, so that no repository's files can configure it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        shutil.copytree(theme / "shell", folder / "shell", copy_function=shutil.copyfile)
+        shutil.copyfile(theme / "mkdocs.yml", folder / "mkdocs.yml")
+        (folder / "docs").mkdir()
+        (folder / "docs/index.md").write_bytes(b"")
+        command = [sys.executable, "-P", "-m", "mkdocs", "build", "--quiet"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+        if done.returncode:
+            raise SkillpressError(f"MkDocs could not build the site's frame: {done.stderr.strip()}")
+        page = (folder / "site/index.html").read_text("utf-8")
+        sheets = [*_STYLESHEET.findall(page), "icons.css"]
+        styles = "\n".join((folder / "site" / name).read_text("utf-8") for name in sheets)
+    return Shell(
+        template=re.sub(r"(?<=[>}])\s+(?=[<{])", "", _STYLESHEET.sub("", page).strip()),
+        styles=re.sub(r"/\*# sourceMappingURL=.*?\*/", "", styles),
+    )

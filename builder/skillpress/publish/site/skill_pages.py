@@ -1,0 +1,122 @@
+"""Each skill's pages, taken from the cache or rendered on all cores."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+import msgspec
+from msgspec import Struct
+
+from skillpress.base.cache import Cache, code_digest
+from skillpress.base.digests import digest_of
+from skillpress.base.parallel import spread, usable_cores
+from skillpress.catalog.survey import Survey
+from skillpress.formats import layout
+from skillpress.publish.output import Output
+from skillpress.publish.site.documents import Documents
+from skillpress.publish.site.renderer import Renderer
+from skillpress.publish.site.skill_view import SkillView
+from skillpress.skill.file import File
+from skillpress.skill.package import SKILL_MD, Skill
+
+# A worker takes about as long to start as this many pages take to render.
+_WORTH_WORKERS = 200
+_BATCH = 8
+
+
+class _Rendered(Struct):
+    files: dict[str, bytes]
+    linked: dict[str, str | None]
+    """The folders that its links lead to, each with the skill that was there."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    key: str
+    view: SkillView
+    skill: Skill | None
+
+
+def write_skill_pages(
+    survey: Survey,
+    views: Iterable[SkillView],
+    ids: dict[str, str],
+    renderer: Renderer,
+    output: Output,
+) -> None:
+    """`ids` has the id of every skill with a page, by its folder."""
+    cache = Cache("pages")
+    setting = msgspec.json.encode([renderer.site, renderer.templates, renderer.overrides])
+    shared = code_digest(), digest_of(setting)
+
+    def write(rendered: _Rendered) -> None:
+        for path, data in rendered.files.items():
+            output.write(path, data)
+
+    def misses() -> Iterator[_Job]:
+        for view in views:
+            key = digest_of(msgspec.msgpack.encode(view))
+            if stored := cache.get(*shared, key):
+                rendered = msgspec.msgpack.decode(stored, type=_Rendered)
+                if all(ids.get(folder) == found for folder, found in rendered.linked.items()):
+                    write(rendered)
+                    continue
+            has_text = view.record.files and not renderer.site.lean
+            yield _Job(key, view, _with_markdown(survey, view) if has_text else None)
+
+    jobs = misses()
+    first = list(islice(jobs, _WORTH_WORKERS))
+    workers = usable_cores() if len(first) == _WORTH_WORKERS else 1
+    queue = chain(first, jobs)
+    batches = iter(lambda: list(islice(queue, _BATCH)), [])
+    for batch in spread(partial(_render_batch, renderer, ids), batches, workers):
+        for key, rendered in batch:
+            cache.put(msgspec.msgpack.encode(rendered), *shared, key)
+            write(rendered)
+
+
+def _with_markdown(survey: Survey, view: SkillView) -> Skill:
+    """Other files are there by name only."""
+    files = {entry.path: File(entry.path, b"") for entry in view.record.files}
+    wanted = [it.path for it in view.record.files if files[it.path].is_markdown and not it.binary]
+    return Skill(view.record.path, files | survey.load(view.record, wanted).files)
+
+
+def _render_batch(
+    renderer: Renderer, ids: dict[str, str], batch: list[_Job]
+) -> list[tuple[str, _Rendered]]:
+    return [(job.key, _render(renderer, ids, job)) for job in batch]
+
+
+def _render(renderer: Renderer, ids: dict[str, str], job: _Job) -> _Rendered:
+    record, rendered = job.view.record, _Rendered({}, {})
+    folder = posixpath.dirname(layout.page_path(record.id))
+
+    def add(template: str, name: str, **values: object) -> None:
+        path = f"{folder}/{name}"
+        rendered.files[path] = renderer.render(
+            template, path, skill=record, view=job.view, **values
+        )
+
+    if record.lifecycle == "retired":
+        add("retired.html", "index.html")
+        return rendered
+    if job.skill is None:
+        add("skill.html", "index.html", body=None, contents=[], pages={})
+        return rendered
+    documents = Documents(record, job.skill, lambda it: rendered.linked.setdefault(it, ids.get(it)))
+    for path, name in {SKILL_MD: "index.html", **documents.pages}.items():
+        file = job.skill.files[path]
+        add(
+            "skill.html" if path == SKILL_MD else "document.html",
+            name,
+            file=path,
+            front=file.text[slice(*file.frontmatter_span or (0, 0))].rstrip(),
+            body=documents.html(path),
+            contents=documents.contents(path),
+            pages=documents.pages,
+        )
+    add("badge.svg", "badge.svg", label="skill", value=job.view.badge)
+    return rendered

@@ -1,0 +1,150 @@
+"""What a skill's page shows beyond its record. A page depends on this and the theme alone."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from skillpress.base.progress import track
+from skillpress.base.text import one_line
+from skillpress.catalog.survey import Survey
+from skillpress.catalog.versions import Version, public_history
+from skillpress.formats import layout
+from skillpress.formats.capabilities import Capability
+from skillpress.formats.findings import SEVERITY_ORDER, Finding
+from skillpress.formats.record import FileEntry, SkillRecord
+from skillpress.formats.root import Root
+from skillpress.publish.discovery import discovery_names
+from skillpress.publish.site.browse import category_address
+from skillpress.publish.site.dependencies import Dependencies, Diagram
+from skillpress.publish.site.vocabulary import CAPABILITIES, TIERS
+from skillpress.search.build import BuiltIndex
+
+_VERSIONS = 30
+
+
+class Explained(Struct, frozen=True):
+    rule: str
+    title: str
+    why: str
+    fix: str
+    findings: list[Finding]
+
+
+class SkillView(Struct, frozen=True, kw_only=True):
+    record: SkillRecord
+    category: str | None
+    """The address of its category's page."""
+    commit: str | None
+    """The commit to which source links are pinned."""
+    install_name: str | None
+    """Its name in the discovery index; None if it cannot be installed."""
+    plugin: str | None
+    """As `name@marketplace`."""
+    replacement: str | None
+    """The id of the skill that replaces it, if that has a page."""
+    checks: list[Explained]
+    similar: list[tuple[str, str]]
+    diagram: Diagram | None
+    history: list[Version]
+    changes: int
+    origin_license: str | None
+    """The text that covered an import from outside its folder."""
+
+    @property
+    def abilities(self) -> dict[str, list[Capability]]:
+        found = self.record.capabilities
+        groups = {kind: [it for it in found if it.kind == kind] for kind in CAPABILITIES}
+        return {kind: group for kind, group in groups.items() if group}
+
+    @property
+    def entries(self) -> dict[str, FileEntry]:
+        """The files that are served, which a draft's are not."""
+        return {entry.path: entry for entry in self.record.files if self.record.listed}
+
+    @property
+    def terms(self) -> dict[str, tuple[str, ...]]:
+        composition, contract = self.record.composition, self.record.contract
+        terms = {
+            "Requires": composition.requires,
+            "Works with": composition.composes_with,
+            "Provides": composition.provides,
+            "Conflicts with": composition.conflicts,
+            "Before it starts": composition.preconditions,
+            "Agent tools": contract.required_tools,
+            "Done when": contract.completion_checks,
+        }
+        return {label: values for label, values in terms.items() if values}
+
+    @property
+    def folders(self) -> dict[str, list[FileEntry]]:
+        """Files by the folder that they are in, the skill's own first."""
+        folders: dict[str, list[FileEntry]] = {}
+        for entry in self.record.files:
+            folders.setdefault(posixpath.dirname(entry.path), []).append(entry)
+        return dict(sorted(folders.items()))
+
+    @property
+    def badge(self) -> str:
+        record = self.record
+        standing = TIERS[record.tier].short if record.lifecycle == "active" else record.lifecycle
+        return " · ".join(filter(None, [one_line(record.version or "", 24), standing.lower()]))
+
+    def within(self, path: str) -> str:
+        """A repository path, from the skill's folder."""
+        return path.removeprefix(self.record.path + "/")
+
+
+def skill_views(
+    survey: Survey, records: Sequence[SkillRecord], root: Root, index: BuiltIndex
+) -> Iterator[SkillView]:
+    """One at a time, as histories hold text."""
+    by_id = {record.id: record for record in records}
+    names = discovery_names([record for record in records if record.usable])
+    plugins = _plugins(root, names)
+    dependencies = Dependencies(records)
+    similar = {} if root.lean else index.similar
+    diffs = survey.policy.settings.site.diffs
+    for record in track(records, "Writing pages", len(records)):
+        history = [] if root.lean or not record.usable else public_history(survey, record, diffs)
+        landed = record.provenance.landed
+        replacements = (f"{record.plugin}/{record.replacement}", record.replacement)
+        yield SkillView(
+            record=record,
+            category=category_address(record.category) if record.category else None,
+            commit=landed.id if landed else root.commit,
+            install_name=names.get(record.id),
+            plugin=plugins.get(record.id),
+            replacement=next((it for it in replacements if it in by_id), None),
+            checks=_explain(survey, record.findings),
+            similar=[
+                (other, one_line(by_id[other].description, 110))
+                for other in similar.get(record.id, ())
+            ],
+            diagram=dependencies.diagram(record),
+            history=history[:_VERSIONS],
+            changes=len(history),
+            origin_license=_origin_license(survey, record),
+        )
+
+
+def _plugins(root: Root, names: dict[str, str]) -> dict[str, str]:
+    if layout.MARKETPLACE not in root.artifacts:
+        return {}
+    return {}
+
+
+def _origin_license(survey: Survey, record: SkillRecord) -> str | None:
+    path = record.origin and record.origin.license_file
+    data = survey.source.tree.read_small(path) if path else None
+    return data.decode("utf-8-sig", errors="replace") if data else None
+
+
+def _explain(survey: Survey, findings: list[Finding]) -> list[Explained]:
+    groups: dict[str, Explained] = {}
+    for finding in sorted(findings, key=lambda it: (SEVERITY_ORDER[it.severity], it.rule)):
+        if finding.rule not in groups:
+            rule = survey.rules[finding.rule]
+            groups[rule.id] = Explained(rule.id, rule.title, rule.why, finding.fix or rule.fix, [])
+        groups[finding.rule].findings.append(finding)
+    return list(groups.values())

@@ -1,0 +1,84 @@
+// The filters: which skills pass them, and the boxes that set them.
+
+import { element, visible } from "./page.js";
+
+export const FILTERS = {
+  category: "Category",
+  tier: "Trust tier",
+  can: "Capability",
+  license: "Licence",
+  status: "Status",
+};
+const FOLDED = 8;
+
+export class Facets {
+  #unfolded = new Set();
+
+  constructor(data) {
+    this.data = data;
+    this.count = data.day.length;
+  }
+
+  /** A skill has one value for each filter, but can have several capabilities. */
+  values(name, skill) {
+    const value = this.data[name].values[this.data[name].of[skill]];
+    return name === "can" ? value.split(" ") : [value];
+  }
+
+  label(name, value) {
+    if (name === "can" && value === "none") return "None found";
+    if (name === "status") return value.charAt(0).toUpperCase() + value.slice(1);
+    const labels = this.data.labels[name] ?? {};
+    return Object.hasOwn(labels, value) ? labels[value] : visible(value || "Other");
+  }
+
+  /** Any chosen value of a filter will do, and every filter must pass. */
+  passing(skills, state, except) {
+    for (const name of Object.keys(FILTERS).filter((it) => it !== except && state.has(it))) {
+      const chosen = state.getAll(name);
+      skills = skills.filter((skill) => this.values(name, skill).some((it) => chosen.includes(it)));
+    }
+    return skills;
+  }
+
+  /** A group of boxes, each with how many of `skills` it would give. */
+  group(name, skills, state) {
+    const chosen = state.getAll(name);
+    const options = this.#options(name);
+    if (options.length < 2 && !chosen.length) return null;
+    const counts = new Map();
+    for (const skill of this.passing(skills, state, name)) {
+      for (const value of this.values(name, skill)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    }
+    const offered = [...new Set([...options, ...chosen])].filter(
+      (value) => counts.has(value) || chosen.includes(value),
+    );
+    const boxes = offered.map((value, number) => {
+      const checked = chosen.includes(value);
+      const text = this.label(name, value);
+      return element(
+        "label",
+        { title: text, hidden: number >= FOLDED && !checked && !this.#unfolded.has(name) },
+        element("input", { type: "checkbox", name, value, checked }),
+        element("span", {}, text),
+        element("span", {}, (counts.get(value) ?? 0).toLocaleString("en")),
+      );
+    });
+    const folded = boxes.filter((box) => box.hidden);
+    const more = element("button", { className: "link" }, `${folded.length} more`);
+    more.onclick = () => {
+      this.#unfolded.add(name);
+      for (const box of folded) box.hidden = false;
+      folded[0].firstChild.focus();
+      more.remove();
+    };
+    const legend = element("legend", {}, FILTERS[name]);
+    return boxes.length && element("fieldset", {}, legend, ...boxes, folded.length && more);
+  }
+
+  #options(name) {
+    const { values } = this.data[name];
+    if (name === "tier") return values.toSorted().reverse();
+    return name === "can" ? [...new Set(values.flatMap((it) => it.split(" ")))].sort() : values;
+  }
+}

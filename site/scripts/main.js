@@ -1,0 +1,48 @@
+import { addCopyButtons, addInstallSwitch, fillAddresses } from "./commands.js";
+import { all, element, preference } from "./page.js";
+
+function addSchemeButton() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (root.dataset.scheme ? root.dataset.scheme === "dark" : system.matches);
+  const button = element("button");
+  const label = () => {
+    button.className = `icon-button scheme ${isDark() ? "i-sun" : "i-moon"}`;
+    button.ariaLabel = button.title = `Switch to ${isDark() ? "light" : "dark"} colours`;
+  };
+  button.onclick = () => {
+    root.dataset.scheme = isDark() ? "light" : "dark";
+    preference("scheme", root.dataset.scheme);
+    label();
+  };
+  system.onchange = label;
+  label();
+  document.querySelector(".top .wrap")?.append(button);
+}
+
+function setUpSearch(input) {
+  addEventListener("keydown", (event) => {
+    const wanted = event.ctrlKey || event.metaKey ? "k" : "/";
+    if (event.key !== wanted || event.target === input) return;
+    event.preventDefault();
+    input.focus();
+    input.select();
+  });
+  if (document.getElementById("browse")) return import("./browse.js");
+  const load = () => import("./suggestions.js");
+  if (document.activeElement === input) return load();
+  input.addEventListener("focus", load, { once: true });
+}
+
+addSchemeButton();
+fillAddresses();
+addInstallSwitch();
+addCopyButtons();
+// The keyboard must reach whatever can scroll.
+for (const box of all(".scroll, .md-typeset pre > code")) box.tabIndex = 0;
+const input = document.querySelector(".search input");
+if (input) setUpSearch(input);
+if (document.querySelector("#sections, .document")) import("./sections.js");
+if (document.querySelector("code[class^=language-]")) {
+  import("./highlight.js").then(({ highlightBlocks }) => highlightBlocks());
+}

@@ -1,0 +1,27 @@
+// Showing where a text matches a query.
+
+import { element, visible } from "./page.js";
+import { UNSPACED, isUnspaced, words } from "./search/tokens.js";
+
+const SPACED_WORD = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+(?:\\+\\+|#)?`;
+const SHOWN = 240;
+
+/** `text` as nodes. With `lead`, a first match further in than that is brought to the front. */
+export function marked(text, ranking, lead = Infinity) {
+  text = visible(text).replace(/\s+/g, " ");
+  if (!ranking) return [text.slice(0, SHOWN)];
+  const { terms, analyzer } = ranking;
+  const pairs = [...terms.keys()].filter((term) => isUnspaced(term) && !term.includes(" "));
+  const pattern = new RegExp([...pairs, SPACED_WORD].join("|"), "gu");
+  const matches = [...text.matchAll(pattern)].filter(([word]) =>
+    words(word).some((it) => terms.has(analyzer.term(it))),
+  );
+  let end = matches[0]?.index > lead ? text.lastIndexOf(" ", matches[0].index - lead / 3) + 1 : 0;
+  const nodes = end ? ["… "] : [];
+  const last = end + SHOWN;
+  for (const match of matches.filter((it) => it.index < last)) {
+    nodes.push(text.slice(end, match.index), element("mark", {}, match[0]));
+    end = match.index + match[0].length;
+  }
+  return [...nodes, text.slice(end, last)];
+}
