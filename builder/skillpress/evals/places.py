@@ -11,3 +11,11 @@ def place_in(root: Path, path: str) -> Path:
     if place.resolve() != place or not place.is_relative_to(root.resolve()):
         raise UsageError(f"{path} leads through a symlink or out of {root}, so it is not written")
     return place
+
+
+def folder_in(root: Path, folder: Path, option: str) -> str:
+    """The repository path of a folder that the user named."""
+    place, top = folder.resolve(), root.resolve()
+    if not place.is_relative_to(top):
+        raise UsageError(f"{option} {folder} is outside {root}")
+    return place.relative_to(top).as_posix()

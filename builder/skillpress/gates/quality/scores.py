@@ -108,7 +108,7 @@ def _reusability(skill: Skill) -> Iterator[_Signal]:
         "Hosts cut the description short."
         if long
         else f"The description has {counted(terms, 'specific word')}.",
-        f"Name its tasks, files and tools in a description under {DESCRIPTION_LENGTH:,} characters.",
+        "Name its tasks, files and tools in a description of at most 1,024 characters.",
     )
     yield _Signal(
         20,

@@ -1,0 +1,1 @@
+"""Bringing skills in from elsewhere, keeping them current, and giving them back."""

@@ -1,0 +1,84 @@
+"""Giving skills back, as folders or as a zip."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillpress.authoring.imports.placing import members_of
+from skillpress.authoring.imports.spec_only import spec_only
+from skillpress.base.atomic import write_file
+from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.client.unpack import Member, stays_inside, write_members
+from skillpress.publish.archive import zip_of
+from skillpress.skill.discovery import discover
+from skillpress.skill.location import Location
+from skillpress.source.source import Source
+from skillpress.source.tree import is_within
+
+
+def export(
+    source: Source, names: Sequence[str], out: Path, strict: bool, notices: list[str]
+) -> list[Path]:
+    """Where each skill went. Nothing is written unless all can be, and nothing is replaced."""
+    locations = _named(source, names)
+    folders: dict[str, list[Member]] = {}
+    for location in locations:
+        skill = location.load(source.tree)
+        for gap in skill.gaps:
+            if gap.kind != "dangling-link":
+                raise SkillpressError(f"{skill.path}/{gap.path} cannot be copied ({gap.kind})")
+        skill = spec_only(skill, notices) if strict else skill
+        folder = skill.name if strict else skill.folder_name or skill.name
+        folder = f"{skill.plugin}/{folder}" if skill.plugin and len(locations) > 1 else folder
+        members = members_of(skill, f"{folder}/")
+        if not all(stays_inside(it.path) and it.path.isprintable() for it in members):
+            raise SkillpressError(f"{skill.path} has a name that is not safe for a file or folder")
+        if folders.setdefault(folder, members) is not members:
+            raise UsageError(f"two skills would both go to {folder}", "Export them one at a time.")
+    as_zip = out.suffix.lower() in (".zip", ".skill")
+    targets = [out] if as_zip else [out / folder for folder in folders]
+    if taken := next(filter(os.path.lexists, targets), None):
+        raise UsageError(f"{taken} exists already", "Remove it, or name another place with --out.")
+    everything = [member for members in folders.values() for member in members]
+    if as_zip:
+        write_file(out, zip_of(((it.path, it.mode, it.data) for it in everything), compress=True))
+        return targets
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".skillpress-", dir=out) as scratch:
+        write_members(everything, Path(scratch))
+        for folder in sorted(folders):
+            if (written := Path(scratch, folder)).exists():  # Or it went with a folder around it.
+                (out / folder).parent.mkdir(exist_ok=True)
+                written.rename(out / folder)
+    return targets
+
+
+def _named(source: Source, names: Sequence[str]) -> list[Location]:
+    """Each name is an id, a name that one skill has, or a folder with skills in it."""
+    locations = discover(source, source.policy()).locations
+    skills = [(it, it.load(source.tree, [it.entry_name])) for it in locations]
+    chosen: dict[str, Location] = {}
+    for name in names:
+        found = [it for it, skill in skills if skill.id == name]
+        found = found or [it for it, skill in skills if skill.name == name]
+        if len(found) > 1:
+            paths = ", ".join(it.path for it in found)
+            raise UsageError(f"several skills are named {name}", f"Choose one of {paths}.")
+        folder = _repository_path(source.root, name)
+        found = found or [it for it in locations if it.path == folder != "."]
+        found = found or [it for it in locations if is_within(it.path, folder)]
+        if not found:
+            close = difflib.get_close_matches(name, [skill.id for _, skill in skills], 3)
+            hint = f"Did you mean {' or '.join(close)}?" if close else None
+            raise UsageError(f"there is no skill {name!r} in {source.root}", hint)
+        chosen |= {it.path: it for it in found}
+    return list(chosen.values())
+
+
+def _repository_path(root: Path, name: str) -> str:
+    place = Path(name).resolve()
+    return (
+        place.relative_to(root).as_posix() if place.is_relative_to(root) else Path(name).as_posix()
+    )

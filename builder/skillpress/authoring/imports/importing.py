@@ -1,0 +1,124 @@
+"""Choosing a source's skills, and where each goes."""
+
+import difflib
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+
+from skillpress.authoring.imports.addresses import Address
+from skillpress.authoring.imports.outcome import Outcome
+from skillpress.authoring.imports.quarantine import Arrival, Refusal
+from skillpress.authoring.imports.syncing import updates
+from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
+from skillpress.base.errors import UsageError
+from skillpress.base.text import counted
+from skillpress.catalog.origins import read_lock
+from skillpress.client.unpack import stays_inside
+from skillpress.settings.policy import Policy
+from skillpress.skill.discovery import discover
+from skillpress.skill.plugins import Plugins
+from skillpress.skill.references import folded
+from skillpress.source.source import Source
+from skillpress.source.tree import ancestors, join
+
+DEFAULT_FOLDER = "imported"
+
+
+def import_skills(
+    home: Source,
+    policy: Policy,
+    address: Address,
+    *,
+    within: str = ".",
+    names: Sequence[str] = (),
+    into: str | None = None,
+    plugin: str | None = None,
+) -> Outcome:
+    if plugin and not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", plugin):
+        raise UsageError("--plugin takes lower-case letters, digits and single hyphens")
+    lock, outcome = read_lock(home.tree), Outcome()
+    with open_upstream(address, home.root, partial(_is_named, names)) as upstream:
+        outcome.refused += [Refusal(it.path, it.reason) for it in upstream.broken]
+        offers = _chosen(upstream, within, names)
+        outcome.notices += _skips(upstream) if not names else ()
+        known = {
+            entry.path: folder
+            for folder, entry in lock.items()
+            if entry.source == address.source and (home.root / folder).exists()
+        }
+        again = {known[it.location.path]: it for it in offers if it.location.path in known}
+        arrivals = list(updates(home, lock, upstream, again, outcome))
+        layout = _Layout(home, policy, into or f"{DEFAULT_FOLDER}/{address.nickname}", plugin)
+        for offer in (it for it in offers if it.location.path not in known):
+            arrival = layout.arrival(upstream, offer)
+            if isinstance(arrival, Arrival):
+                arrivals.append(arrival)
+            else:
+                outcome.refused.append(arrival)
+        outcome.admit(home, policy, lock, arrivals)
+    return outcome
+
+
+def _is_named(names: Sequence[str], skill_id: str, path: str) -> bool:
+    spellings = (skill_id, skill_id.rpartition("/")[2], path, *ancestors(path))
+    return not names or any(fnmatchcase(it, name.rstrip("/")) for name in names for it in spellings)
+
+
+def _chosen(upstream: Upstream, within: str, names: Sequence[str]) -> list[Offer]:
+    """Originals first, and without those that come along inside another."""
+    offers, source = upstream.offers(within), upstream.address.source
+    for name in names:
+        there = [(it.skill.id, it.location.path) for it in offers]
+        there += [(it.path, it.path) for it in upstream.broken]
+        if not any(_is_named([name], *it) for it in there):
+            close = difflib.get_close_matches(name, [it.skill.id for it in offers], 3)
+            hint = f"Did you mean {' or '.join(close)}?" if close else None
+            raise UsageError(f"{source} has no skill {name!r}", hint)
+    if not offers and not upstream.broken:
+        raise UsageError(f"there are no skills in {source}", next(_skips(upstream), None))
+    named = [it for it in offers if _is_named(names, it.skill.id, it.location.path)]
+    parents = {it.location.path for it in named} - {"."}
+    outer = (it for it in named if parents.isdisjoint(ancestors(it.location.path)))
+    return sorted(outer, key=lambda it: ("/." in f"/{it.location.path}", len(it.location.path)))
+
+
+def _skips(upstream: Upstream) -> Iterator[str]:
+    if skipped := upstream.skipped:
+        first = skipped[0]
+        yield f"Skipped {counted(len(skipped), 'path')}, such as {first.path}: {first.reason}."
+
+
+class _Layout:
+    def __init__(self, home: Source, policy: Policy, into: str, plugin: str | None) -> None:
+        self.root, self.into, self.plugin = home.root, into, plugin
+        locations = discover(home, policy).locations
+        self.ids = {it.load(home.tree, [it.entry_name]).id: it.path for it in locations}
+        self.around = Plugins(home.tree.read_small).around(join(into, "_"))
+        self.folders: set[str] = set()
+        if not {it.path for it in locations if it.path != "."}.isdisjoint((into, *ancestors(into))):
+            raise UsageError(f"{into} is inside a skill", "Name another folder with --into.")
+
+    def arrival(self, upstream: Upstream, offer: Offer) -> Arrival | Refusal:
+        skill, path = offer.skill, offer.location.path
+        plugin = self.plugin or skill.plugin
+        skill_id = "/".join(filter(None, (plugin or self.around, skill.name)))
+        if skill_id in self.ids:
+            clash = f"{self.ids[skill_id]} has the id {skill_id} already"
+            return Refusal(path, f"{clash}; `--plugin NAME` would give this one another")
+        plugin_folder = join(self.into, plugin) if plugin else None
+        parent = f"{plugin_folder}/skills" if plugin else self.into
+        # A signature names the folder, so its name is kept.
+        name = skill.name if path == "." else posixpath.basename(path)
+        folder = join(parent, name)
+        if folded(folder) in self.folders:
+            folder = join(parent, f"{skill.name}.2/{name}")
+        if not stays_inside(folder) or "/" in name or ":" in folder:
+            return Refusal(path, f"{name} is not a safe name for a folder")
+        if os.path.lexists(self.root / folder):
+            return Refusal(path, f"{folder} exists already, and is no import of it")
+        self.ids[skill_id] = path
+        self.folders.add(folded(folder))
+        return Arrival(folder, skill_id, upstream, offer, plugin_folder)

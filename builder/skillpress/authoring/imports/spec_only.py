@@ -1,0 +1,83 @@
+"""Rewriting frontmatter for hosts that refuse anything outside the specification."""
+
+import json
+import re
+from dataclasses import replace
+
+from skillpress.authoring.fix.repairs import with_text
+from skillpress.authoring.fix.yaml_edits import quoted
+from skillpress.base.errors import SkillpressError
+from skillpress.skill.fields import DESCRIPTION_LENGTH, HOST_FIELDS, OWN_FIELDS, SPEC_FIELDS
+from skillpress.skill.nodes import Mapping, Node, Scalar, Sequence, scalars
+from skillpress.skill.package import SIGNATURE_FILE, Skill
+
+_JOINERS = {"terms": ", ", "phrases": "; "}
+
+
+def spec_only(skill: Skill, notices: list[str]) -> Skill:
+    """Every other key moves under `metadata` as a string, so nothing that was written is lost."""
+    root = skill.frontmatter.root
+    if (problem := skill.frontmatter.problem) and not root.entries:
+        raise SkillpressError(f"{skill.path}: {problem.message}", "Try `skillpress check --fix`.")
+    if len(skill.description) > DESCRIPTION_LENGTH:
+        notices.append(f"{skill.id}: strict hosts refuse a description this long.")
+    top = {
+        key: _flat(entry.value, " ")
+        for key, entry in root.entries.items()
+        if key in SPEC_FIELDS and key != "metadata"
+    }
+    table = top | ({"metadata": metadata} if (metadata := _metadata(skill)) else {})
+    has_mark = skill.skill_md.data.startswith(b"\xef\xbb\xbf")
+    if table == root.to_json() and not has_mark and skill.folder_name in (None, skill.name):
+        return skill
+    lines = [f"{key}: {_quoted(value)}" for key, value in top.items()]
+    lines += ["metadata:"] if metadata else []
+    lines += [f"  {_key(key)}: {_quoted(value)}" for key, value in metadata.items()]
+    newline = "\r\n" if skill.skill_md.text.startswith("---\r\n") else "\n"
+    strict = with_text(skill, newline.join(["---", *lines, "---", skill.skill_md.body]))
+    if strict.frontmatter.problem or strict.frontmatter.root.to_json() != table:
+        raise SkillpressError(f"{skill.path}: its frontmatter cannot be rewritten without loss")
+    hosts = {key for keys in HOST_FIELDS.values() for key in keys} - {"version", "author"}
+    if idle := [key for key in root.entries if key in hosts]:
+        notices.append(f"{skill.id}: no host acts on {', '.join(idle)} under `metadata`.")
+    if SIGNATURE_FILE in skill.files:
+        notices.append(f"{skill.id}: its signature no longer fits, and is left out.")
+    files = {path: file for path, file in strict.files.items() if path != SIGNATURE_FILE}
+    return replace(strict, files=files)
+
+
+def _metadata(skill: Skill) -> dict[str, str]:
+    root, values = skill.frontmatter.root, {}
+    given = root.find("metadata")
+    ours = {it.place for name in OWN_FIELDS if (it := skill.fields.declaration(name))}
+    if given and isinstance(given.value, Mapping):
+        values = {key: _flat(entry.value, ", ") for key, entry in given.value.entries.items()}
+    elif given and _flat(given.value, ", "):
+        values["metadata"] = _flat(given.value, ", ")
+    for key, entry in root.entries.items():
+        if key not in SPEC_FIELDS and (key,) not in ours:
+            values[f"top-level.{key}" if key in values else key] = _flat(entry.value, ", ")
+    for name, field in OWN_FIELDS.items():
+        if declared := skill.fields.declaration(name):
+            place = declared.place
+            key = name if place == ("metadata", name) else f"skillpress.{name}"
+            values[key] = _flat(declared.entry.value, _JOINERS.get(field.shape, " "))
+    return values
+
+
+def _flat(node: Node, joiner: str) -> str:
+    if isinstance(node, Scalar):
+        return "" if node.is_null else node.text
+    if isinstance(node, Sequence) and all(isinstance(item, Scalar) for item in node.items):
+        return joiner.join(item.text for item in scalars(node))
+    return json.dumps(node.to_json(), ensure_ascii=False)
+
+
+def _quoted(value: str) -> str:
+    # YAML reads some characters that JSON leaves bare as line breaks.
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda it: f"\\u{ord(it[0]):04x}", quoted(value))
+
+
+def _key(key: str) -> str:
+    plain = re.fullmatch(r"(?i)(?!(true|false|null)$)[a-z][\w.-]*", key)
+    return key if plain else _quoted(key)

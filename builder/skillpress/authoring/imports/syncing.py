@@ -1,0 +1,134 @@
+"""Moving imports to what their sources hold now."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+
+import msgspec
+
+from skillpress.authoring.imports.addresses import Address
+from skillpress.authoring.imports.outcome import Outcome
+from skillpress.authoring.imports.placing import is_edited, write_lock
+from skillpress.authoring.imports.quarantine import Arrival, Refusal
+from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
+from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.catalog.origins import public_name, read_lock
+from skillpress.formats.quality import IMPORT_LOCK, Import
+from skillpress.settings.policy import Policy
+from skillpress.source.source import Source
+from skillpress.source.tree import is_within
+
+
+def sync(home: Source, policy: Policy, names: Sequence[str], ref: str | None) -> Outcome:
+    """A source that cannot be reached is reported, and the others go on."""
+    lock, outcome = read_lock(home.tree), Outcome()
+    groups: dict[Address, dict[str, Import]] = defaultdict(dict)
+    for folder, entry in _selected(lock, names).items():
+        if next(home.tree.below(folder), None) is None:
+            why = f"its folder is gone; if you moved it, give its new path in {IMPORT_LOCK}"
+            outcome.kept.append(Refusal(folder, why))
+        else:
+            groups[Address(entry.kind, entry.source, ref or entry.ref, entry.signer)][folder] = (
+                entry
+            )
+    if ref and (len(groups) > 1 or any(it.kind not in ("git", "npm") for it in groups)):
+        raise UsageError("--ref goes with the imports of one git repository or npm package")
+    with ExitStack() as stack:
+        arrivals: list[Arrival] = []
+        for address, entries in groups.items():
+            try:
+                upstream = stack.enter_context(open_upstream(address, home.root, _among(entries)))
+                offers = _counterparts(upstream, entries, outcome)
+                arrivals += updates(home, lock, upstream, offers, outcome)
+            except (SkillpressError, OSError) as error:
+                source = public_name(next(iter(entries.values())))
+                outcome.refused.append(Refusal(source, str(error)))
+        outcome.admit(home, policy, lock, arrivals)
+    return outcome
+
+
+def _selected(lock: Mapping[str, Import], names: Sequence[str]) -> dict[str, Import]:
+    chosen = {} if names else dict(lock)
+    for name in names:
+        named = {
+            folder: entry
+            for folder, entry in lock.items()
+            if name in (entry.id, _name(entry.id), entry.source)
+            or is_within(folder, name.rstrip("/"))
+        }
+        if not named:
+            raise UsageError(f"{name} is no id, folder or source in {IMPORT_LOCK}")
+        chosen |= named
+    return chosen
+
+
+def _name(skill_id: str) -> str:
+    return skill_id.rpartition("/")[2]
+
+
+def _among(entries: Mapping[str, Import]) -> Callable[[str, str], bool]:
+    names, paths = {_name(it.id) for it in entries.values()}, {it.path for it in entries.values()}
+    return lambda skill_id, path: _name(skill_id) in names or path in paths
+
+
+def _counterparts(
+    upstream: Upstream, entries: Mapping[str, Import], outcome: Outcome
+) -> dict[str, Offer]:
+    """By path, or else by name if the skill has moved."""
+    offers = upstream.offers()
+    by_path = {path: it for it in offers for path in (*it.location.mirrors, it.location.path)}
+    broken = {it.path: it.reason for it in upstream.broken}
+    found = {}
+    for folder, entry in entries.items():
+        offer = by_path.get(entry.path)
+        if offer is None:
+            alike = [it for it in offers if it.skill.id == entry.id]
+            alike = alike or [it for it in offers if _is_namesake(it, entry)]
+            offer = alike[0] if len(alike) == 1 else None
+        if offer:
+            found[folder] = offer
+        elif entry.path in broken:
+            outcome.refused.append(Refusal(folder, broken[entry.path]))
+        else:
+            outcome.kept.append(Refusal(folder, "its source no longer offers it"))
+    return found
+
+
+def _is_namesake(offer: Offer, entry: Import) -> bool:
+    """Plugins repeat one another's skill names, so there a name alone proves nothing."""
+    return offer.skill.plugin is None and offer.skill.name == _name(entry.id)
+
+
+def updates(
+    home: Source,
+    lock: dict[str, Import],
+    upstream: Upstream,
+    offers: Mapping[str, Offer],
+    outcome: Outcome,
+) -> Iterator[Arrival]:
+    """The imports, by folder, whose source has changed and which have no local edits."""
+    repointed = False
+    for folder, offer in offers.items():
+        old = lock[folder]
+        skill_id = old.id.removesuffix(_name(old.id)) + offer.skill.name
+        arrival = Arrival(folder, skill_id, upstream, offer)
+        if flaw := arrival.flaw():
+            outcome.refused.append(Refusal(folder, flaw))
+            continue
+        new = arrival.entry
+        if _content(new) == _content(old):
+            outcome.current += 1
+            # A newer commit alone is no change, or every run would open a pull request.
+            if msgspec.structs.replace(new, commit=old.commit) != old:
+                lock[folder], repointed = new, True
+        elif is_edited(home, folder, old) and is_edited(home, folder, new):
+            at = f" (at {upstream.commit:.10})" if upstream.commit else ""
+            outcome.kept.append(Refusal(folder, f"it changed upstream{at}, but has local edits"))
+        else:
+            yield arrival
+    if repointed:
+        write_lock(home.root, lock)
+
+
+def _content(entry: Import) -> tuple[str | None, ...]:
+    return entry.digest, entry.license, entry.license_digest

@@ -1,0 +1,185 @@
+"""The skills of a source, of whatever kind, with the licence that covers each."""
+
+import json
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillpress.authoring.imports import archives, fetching
+from skillpress.authoring.imports.addresses import Address
+from skillpress.authoring.imports.trees import Borrowed, ComposedTree, Held, mounted
+from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.base.limits import KIB
+from skillpress.catalog.origins import read_lock
+from skillpress.client import open_catalog
+from skillpress.client.unpack import stays_inside
+from skillpress.formats.root import Skipped
+from skillpress.gates.quality.licenses import grants_rights, is_license_file, license_in
+from skillpress.settings.policy import Policy
+from skillpress.skill.discovery import discover, in_scope
+from skillpress.skill.location import Location
+from skillpress.skill.package import SKILL_MD, Skill
+from skillpress.source.source import Source, open_source
+from skillpress.source.tree import Tree, ancestors, is_within, join
+from skillpress.source.working_tree import uncommitted_paths
+
+_LICENSE_BYTES = 256 * KIB
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One skill there. `skill` has its SKILL.md only."""
+
+    location: Location
+    skill: Skill
+
+
+@dataclass
+class Upstream:
+    address: Address
+    source: Source
+    commit: str | None = None
+    plugins: dict[str, str | None] = field(default_factory=dict)
+    licenses: dict[str, str | None] = field(default_factory=dict)
+    """By a skill's path, where the source itself says so."""
+    skipped: list[Skipped] = field(default_factory=list)
+    broken: list[Skipped] = field(default_factory=list)
+    """A catalog's skills that could not be had, or failed verification."""
+
+    def offers(self, within: str = ".") -> list[Offer]:
+        scope = self.source.scope if within == "." else within
+        found = discover(replace(self.source, scope=scope), Policy())
+        self.skipped += [it for it in found.skipped if is_within(it.path, scope)]
+        for location in found.locations:
+            location.plugin = self.plugins.get(location.path, location.plugin)
+        wanted = in_scope(found.locations, scope)
+        return [Offer(it, it.load(self.source.tree, [it.entry_name])) for it in wanted]
+
+    def license_of(self, offer: Offer) -> tuple[str | None, bytes | None]:
+        """Its name, and its text if that lies outside the skill. The nearest one decides."""
+        path, stated = offer.location.path, offer.skill.fields.text("license")
+        if path in self.licenses:
+            return stated or self.licenses[path], None
+        for folder in (path, *ancestors(path)):
+            text = self._license_text(folder)
+            name = license_in(text.decode(errors="replace")) if text else self._declared(folder)
+            if name:
+                # "See LICENSE.txt" defers to the file, which may grant nothing.
+                defers = not stated or ("licen" in stated.lower() and grants_rights(stated))
+                applies = defers or name == stated
+                return name if defers else stated, text if applies and folder != path else None
+        return stated, None
+
+    @cached_property
+    def _license_files(self) -> dict[str, str]:
+        paths = (it for it in self.source.tree.paths if is_license_file(posixpath.basename(it)))
+        return {next(ancestors(it)): it for it in sorted(paths, key=len, reverse=True)}
+
+    def _license_text(self, folder: str) -> bytes | None:
+        path = self._license_files.get(folder)
+        text = self.source.tree.read_small(path) if path else None
+        return text if text and len(text) <= _LICENSE_BYTES else None
+
+    def _declared(self, folder: str) -> str | None:
+        for manifest in ("package.json", ".claude-plugin/plugin.json"):
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
+                name = json.loads(self.source.tree.read_small(join(folder, manifest)) or b"")[
+                    "license"
+                ]
+                if isinstance(name, str):
+                    return name
+        return None
+
+
+@contextmanager
+def open_upstream(
+    address: Address, root: Path, wanted: Callable[[str, str], bool]
+) -> Iterator[Upstream]:
+    """`wanted` is asked, with an id and a path, before a catalog's skill is downloaded."""
+    local = (root / address.source).resolve() if address.is_local else None
+    if local and root.resolve().is_relative_to(local):
+        raise UsageError(f"{address.source} holds this repository itself")
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        if address.kind == "catalog":
+            upstream = _catalog(address, str(local or address.source), wanted, scratch)
+        elif address.kind == "npm":
+            tarball, version = fetching.pack(address.source, address.ref, scratch)
+            upstream = Upstream(
+                address, _of(archives.unpack(tarball, address.source), scratch), version
+            )
+        elif address.kind == "archive":
+            tree = archives.unpack(
+                local or fetching.download(address.source, scratch), address.source
+            )
+            upstream = Upstream(address, _of(_as_folder(tree, None), scratch))
+        elif local:
+            upstream = _on_disk(address, stack.enter_context(open_source(local, _ref_of(address))))
+        else:
+            source = stack.enter_context(
+                open_source(*fetching.clone(address.source, address.ref, scratch))
+            )
+            upstream = Upstream(address, source, source.commit)
+        with suppress(UsageError):  # Its own licence does not cover what it imported itself.
+            upstream.licenses |= {
+                p: it.license for p, it in read_lock(upstream.source.tree).items()
+            }
+        yield upstream
+
+
+def _ref_of(address: Address) -> str | None:
+    return (address.ref or "HEAD") if address.kind == "git" else None
+
+
+def _of(tree: Tree, scratch: Path) -> Source:
+    return Source("commit", tree, scratch)
+
+
+def _as_folder(tree: Tree, name: str | None) -> Tree:
+    """A repository's root skill leaves some files out. A skill's own folder keeps them all."""
+    if tree.read_small(SKILL_MD) is None:
+        return tree
+    name = (
+        name
+        or Location(".", SKILL_MD, files={SKILL_MD: tree.resolve(SKILL_MD).path}).load(tree).name
+    )
+    return mounted(tree, name if stays_inside(name) and "/" not in name else "skill")
+
+
+def _on_disk(address: Address, source: Source) -> Upstream:
+    if source.kind == "folder":
+        return Upstream(address, replace(source, tree=_as_folder(source.tree, source.root.name)))
+    assert source.repository is not None
+    changed = uncommitted_paths(source.repository) if source.kind == "working-tree" else []
+    if source.commit is None or any(is_within(path, source.scope) for path in changed):
+        return Upstream(address, source)
+    return Upstream(replace(address, kind="git"), source, source.commit)
+
+
+def _catalog(
+    address: Address, location: str, wanted: Callable[[str, str], bool], scratch: Path
+) -> Upstream:
+    """Only the files and licences are taken from it, never its verdicts or tiers."""
+    files: dict[str, Held | Borrowed] = {}
+    plugins, licenses, broken = {}, {}, []
+    with open_catalog(location, signer=address.signer) as catalog:
+        for listing in catalog.skills:
+            record = catalog.record(listing.id)
+            path = record.name if record.path == "." else record.path
+            if not wanted(record.id, path) or not stays_inside(path):
+                continue
+            try:
+                members = catalog.files(record.id)
+            except SkillpressError as error:
+                broken.append(Skipped(path, error.message))
+                continue
+            files |= {f"{path}/{it.path}": Held(it.data, it.mode) for it in members}
+            plugins[path] = record.plugin
+            if record.origin:
+                licenses[path] = record.origin.license
+        source = _of(ComposedTree(files), scratch)
+        return Upstream(address, source, catalog.root.commit, plugins, licenses, broken=broken)

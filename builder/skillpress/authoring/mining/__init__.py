@@ -1,0 +1,1 @@
+"""Drafting skills from what agents did again and again."""

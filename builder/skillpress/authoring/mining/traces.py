@@ -1,0 +1,177 @@
+"""Agent runs, from JSON Lines: a run on each line, or an event on each line."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from skillpress.base.errors import UsageError
+from skillpress.base.limits import MIB, describe_size
+from skillpress.base.text import counted
+
+MOST_BYTES = 256 * MIB
+
+_RUN_IDS = ("run_id", "runId", "run", "session_id", "sessionId", "session", "trace_id", "traceId")
+_LISTS = ("steps", "messages", "events", "tool_calls", "toolCalls", "calls", "tools")
+_TASKS = ("task", "prompt", "goal", "query", "request")
+_TOOLS = ("tool", "tool_name", "toolName")
+_ARGUMENTS = ("input", "args", "arguments", "tool_input", "parameters")
+_OUTPUTS = ("stderr", "output", "result", "content")
+_CALL_TYPES = ("tool_use", "tool_call", "function", "function_call")
+_RESULT_TYPES = ("tool_result", "function_call_output")
+_FAILED = ("error", "fail", "failed", "failure")
+
+
+@dataclass
+class Call:
+    tool: str
+    command: str | None = None
+    error: str | None = None
+
+
+@dataclass
+class Run:
+    place: str
+    """The file and line on which it starts."""
+    task: str | None = None
+    calls: list[Call] = field(default_factory=list)
+    failed: bool = False
+    error: str | None = None
+    used_skill: bool = False
+    texts: list[str] = field(default_factory=list)
+    """Every string in it, for screening."""
+    by_id: dict[str, Call] = field(default_factory=dict)
+
+
+def read_runs(path: Path, notices: list[str]) -> list[Run]:
+    """`path` is a file, or a folder of .jsonl files."""
+    if not path.exists():
+        raise UsageError(f"{path} does not exist")
+    files = sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]
+    if sum(file.stat().st_size for file in files) > MOST_BYTES:
+        raise UsageError(f"{path} is over the limit of {describe_size(MOST_BYTES)}")
+    runs = [run for file in files for run in _runs_in(file, notices) if run.calls or run.failed]
+    if not runs:
+        hint = 'Write one run a line: {"task": "...", "steps": [{"tool": "...", "error": "..."}]}'
+        raise UsageError(" ".join([f"{path} holds no run with a tool call.", *notices[:1]]), hint)
+    return runs
+
+
+def _runs_in(file: Path, notices: list[str]) -> Iterator[Run]:
+    runs: dict[object, Run] = {}
+    unread = []
+    try:
+        with file.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    if line.strip():
+                        _add_line(runs, json.loads(line), file.name, number)
+                except (ValueError, RecursionError):  # A log that is being written ends mid-line.
+                    unread.append(number)
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{file} is not UTF-8 text", "Save it as UTF-8.") from error
+    if unread:
+        lines_unread = counted(len(unread), "line")
+        notices.append(f"{file}: {lines_unread} held no JSON object, such as line {unread[0]}.")
+    yield from runs.values()
+
+
+def _add_line(runs: dict[object, Run], event: Any, name: str, number: int) -> None:
+    if not isinstance(event, dict):
+        raise ValueError
+    whole = "role" not in event and any(isinstance(event.get(key), list) for key in _LISTS)
+    whole = whole or (_text(event, _TASKS) is not None and not _text(event, _TOOLS))
+    key = _text(event, _RUN_IDS) or (number if whole else None)
+    run = runs.setdefault(key, Run(f"{name}:{number}"))
+    run.texts += _strings(event)
+    _add_event(run, event, is_call=False)
+
+
+def _add_event(run: Run, event: dict[str, Any], is_call: bool) -> None:
+    kind, role = event.get("type"), event.get("role")
+    if role in ("system", "developer"):  # It is not screened, so nothing is taken from it.
+        return
+    answers = _text(event, ("tool_use_id", "tool_call_id", "call_id"))
+    tool = _text(event, _TOOLS)
+    if is_call or kind in _CALL_TYPES:
+        tool = tool or _text(event, ("name",)) or _text(event.get("function"), ("name",))
+    run.used_skill |= bool(event.get("skill") or event.get("skills_used"))
+    if kind in _RESULT_TYPES or role == "tool":
+        if call := run.by_id.get(answers or "") or (run.calls and run.calls[-1]):
+            call.error = _error(event)
+        return
+    if tool:
+        _add_call(run, Call(tool, _command(event), _error(event)), event)
+    elif error := _error(event):
+        run.failed, run.error = True, error
+    run.task = run.task or _text(event, _TASKS) or (_said(event) if role == "user" else None)
+    for key in ("message", "payload", "content", *_LISTS):
+        calls = key in _LISTS and key not in ("messages", "events")
+        for item in event[key] if isinstance(event.get(key), list) else [event.get(key)]:
+            if isinstance(item, dict):
+                _add_event(run, item, calls and "role" not in item)
+            elif isinstance(item, str) and calls:
+                _add_call(run, Call(item), {})
+
+
+def _add_call(run: Run, call: Call, event: dict[str, Any]) -> None:
+    run.calls.append(call)
+    run.by_id[_text(event, ("call_id", "id")) or "?"] = call
+    run.used_skill |= call.tool.lower() in ("skill", "use_skill", "load_skill", "activate_skill")
+
+
+def _text(table: Any, keys: tuple[str, ...]) -> str | None:
+    values = (table.get(key) for key in keys) if isinstance(table, dict) else ()
+    return next((str(it) for it in values if type(it) in (str, int) and it != ""), None)
+
+
+def _said(message: dict[str, Any]) -> str | None:
+    content = message.get("content")
+    if isinstance(content, list):
+        return next(filter(None, (_text(block, ("text",)) for block in content)), None)
+    return _text(message, ("content",))
+
+
+def _command(event: dict[str, Any]) -> str | None:
+    holder = event["function"] if isinstance(event.get("function"), dict) else event
+    given = next((holder[key] for key in _ARGUMENTS if key in holder), holder)
+    if isinstance(given, str):
+        try:
+            given = json.loads(given)
+        except ValueError:
+            return given
+    command = given.get("command") or given.get("cmd") if isinstance(given, dict) else None
+    if isinstance(command, list) and command:
+        return (
+            str(command[-1]) if command[-2:-1] in (["-c"], ["-lc"]) else " ".join(map(str, command))
+        )
+    return command if isinstance(command, str) else None
+
+
+def _error(event: dict[str, Any]) -> str | None:
+    """The message, if the event reports a failure."""
+    error = event.get("error")
+    if message := _text(error, ("message",)) or (error if isinstance(error, str) else None):
+        return message
+    output = "\n".join(text for key in _OUTPUTS for text in _strings(event.get(key), ("type",)))
+    failed = (
+        bool(error or event.get("is_error") or event.get("exit_code"))
+        or any(event.get(key) is False for key in ("ok", "success"))
+        or any(str(event.get(key)).lower() in _FAILED for key in ("status", "outcome"))
+        # OpenAI's messages have no flag for it.
+        or (event.get("role") == "tool" and output.lower().startswith(("error", "traceback")))
+    )
+    return (output.strip() or "it failed") if failed else None
+
+
+def _strings(value: Any, without: tuple[str, ...] = ()) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item, without)
+    # An operator's own prompt speaks of overriding and of secrets.
+    elif isinstance(value, dict) and value.get("role") not in ("system", "developer"):
+        for key, item in value.items():
+            yield from _strings(item, without) if key not in without else ()

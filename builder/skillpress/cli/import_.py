@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.cli.catalog_options import IdentityOption, IssuerOption, KeyOption, named_signer
+from skillpress.cli.output import notice, print_lines
+from skillpress.cli.source_options import PolicyOption
+
+
+def command(
+    source: Annotated[
+        str, typer.Argument(help="A folder, a zip or tar, a git URL, npm:PACKAGE or a catalog.")
+    ],
+    ref: Annotated[str | None, typer.Option(help="A branch, tag or commit to follow.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--skill", metavar="NAME", help="Only this id, name or path. May repeat."),
+    ] = None,
+    into: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where they go.", show_default="imported/SOURCE"),
+    ] = None,
+    plugin: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Give them the ids NAME/SKILL.")
+    ] = None,
+    repo: Annotated[Path, typer.Option(metavar="DIR", help="The catalog's repository.")] = Path(),
+    policy_file: PolicyOption = None,
+    key: KeyOption = None,
+    identity: IdentityOption = None,
+    issuer: IssuerOption = None,
+) -> None:
+    """Copy in the skills of another source that pass the gates, and record where they came from."""
+    from skillpress.authoring.imports.addresses import parse_address
+    from skillpress.authoring.imports.home import open_home
+    from skillpress.authoring.imports.importing import import_skills
+    from skillpress.evals.places import folder_in
+
+    with open_home(repo) as home:
+        address, within = parse_address(source, ref, named_signer(key, identity, issuer), home.root)
+        outcome = import_skills(
+            home,
+            home.policy(policy_file),
+            address,
+            within=within,
+            names=names or (),
+            into=folder_in(home.root, repo / into, "--into") if into else None,
+            plugin=plugin,
+        )
+    print_lines(outcome.text(most=3))
+    for message in outcome.notices:
+        notice(message)
+    if outcome.refused:
+        raise typer.Exit(1)
