@@ -17,7 +17,7 @@ TOKEN_VARIABLE = "SKILLPRESS_TOKEN"
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
 
 
-class _Passing(SkillpressError):
+class _PassingError(SkillpressError):
     """A failure that another attempt may not meet."""
 
 
@@ -51,7 +51,7 @@ class Downloader:
             sink.truncate()
             try:
                 return self._follow(httpx.URL(address), sink, most)
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, _Passing) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, _PassingError) as error:
                 if attempt == self._limits.attempts:
                     cause = str(error) or type(error).__name__
                     raise SkillpressError(f"could not download {address}: {cause}") from error
@@ -81,7 +81,7 @@ class Downloader:
         if status in (404, 410):
             return False
         if status in _WORTH_RETRYING:
-            raise _Passing(f"the server answered {status}")
+            raise _PassingError(f"the server answered {status}")
         if status != 200:
             hint = f"For a private catalog, set {TOKEN_VARIABLE}={_host_of(self._home)}=TOKEN."
             raise SkillpressError(

@@ -1,11 +1,63 @@
-"""The Claude Code marketplace file."""
+"""The Claude Code marketplace file: one plugin for each skill, pinned to the catalog's commit."""
 
+import re
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
+from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.text import one_line
+from skillpress.formats.document import encode
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.root import Root
+from skillpress.publish.discovery import discovery_names
+from skillpress.skill.fields import DESCRIPTION_LENGTH
+
+# Claude Code refuses the names of its maker's marketplaces, and names that resemble them.
+_RESERVED = re.compile(r"anthropic|claude|official")
+_OWN_MANIFEST = ".claude-plugin/plugin.json"
+
+
+def marketplace_name(root: Root) -> str:
+    """What follows the `@` in `/plugin install`. The suffix tells a fork from its origin."""
+    address = root.repository or root.identity
+    words = re.findall("[a-z0-9]+", _RESERVED.sub("-", urlsplit(address).path.lower()))
+    stem = "-".join(words)[:48].strip("-") or "skills"
+    return f"{stem}-{hex_of(digest_of(address.encode()))[:6]}"
+
+
+def plugin_names(root: Root, records: Sequence[SkillRecord]) -> dict[str, str]:
+    """By id, for those of the usable skills that the marketplace lists."""
+    if not (root.repository and root.commit):
+        return {}
+    # Git would bring a root skill the whole repository, unchecked and withheld files included.
+    listed = {it.id for it in records if it.path != "."}
+    return {skill: name for skill, name in discovery_names(records).items() if skill in listed}
 
 
 def marketplace(root: Root, records: Sequence[SkillRecord]) -> bytes | None:
     """For the usable skills; None if the catalog names no repository to install from."""
-    return None
+    names = plugin_names(root, records)
+    if not names:
+        return None
+    return encode(
+        {
+            "name": marketplace_name(root),
+            "owner": {"name": one_line(root.title) or "Skills"},
+            "metadata": {"description": one_line(root.title)},
+            "plugins": [_plugin(root, it, names[it.id]) for it in records if it.id in names],
+        }
+    )
+
+
+def _plugin(root: Root, record: SkillRecord, name: str) -> dict[str, object]:
+    """No `version`: Claude Code would hold back every change until that changed too."""
+    flag = "Deprecated. " if record.lifecycle == "deprecated" else ""
+    source = {"url": root.repository, "path": record.path, "sha": root.commit}
+    entry: dict[str, object] = {
+        "name": name,
+        "description": one_line(flag + record.description, DESCRIPTION_LENGTH),
+        "source": {"source": "git-subdir", **source},
+    }
+    if all(file.path != _OWN_MANIFEST for file in record.files):
+        entry |= {"strict": False, "skills": ["./"]}
+    return entry

@@ -1,0 +1,179 @@
+"""Turning a selection of skills into a complete, ordered plan that is free of conflicts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from skillpress.compose.closure import BOUNDS, Bounds, Cause, Link, Obstacle, Solver
+from skillpress.compose.directory import Directory, in_conflict
+from skillpress.compose.needs import parse_need
+from skillpress.formats.document import SCHEMA
+from skillpress.formats.record import SkillRecord
+
+
+class Step(Struct, frozen=True, kw_only=True):
+    id: str
+    version: str | None
+    tier: int
+    selected: bool
+    requires: tuple[str, ...]
+    """The ids that meet its needs. All come earlier in the plan."""
+    reason: str
+
+
+class Absence(Struct, frozen=True):
+    id: str
+    cause: Cause | Literal["precondition"]
+    reason: str
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    steps: tuple[Step, ...]
+    deferred: tuple[Absence, ...] = ()
+    """Can be used once some fact holds."""
+    left_out: tuple[Absence, ...] = ()
+    suggestions: tuple[str, ...] = ()
+    """From `composes-with`. They are never added unasked."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass
+class _Choice:
+    skills: dict[str, SkillRecord] = field(default_factory=dict)
+    links: dict[str, list[Link]] = field(default_factory=lambda: defaultdict(list))
+    obstacles: dict[str, Obstacle] = field(default_factory=dict)
+
+    def requires(self, skill: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(link.met_by for link in self.links[skill]))
+
+
+def make_plan(
+    directory: Directory,
+    selection: Sequence[SkillRecord],
+    *,
+    facts: Collection[str] | None = (),
+    kept: Collection[str] = (),
+    bounds: Bounds = BOUNDS,
+) -> Plan:
+    """With `facts` None, preconditions are not judged. The ids in `kept` win every conflict.
+
+    Otherwise the higher tier wins, as no skill can grant itself one; then the higher priority.
+    """
+    named = {it.id: it for it in selection}
+    ranked = sorted(
+        named.values(), key=lambda it: (it.id not in kept, -it.tier, -it.composition.priority)
+    )
+    choice = _choose(directory, ranked, bounds)
+    order, waiting = _order(choice, named, facts)
+    if waiting and choice.obstacles:  # What cannot be used yet gives way to what can.
+        choice = _choose(directory, sorted(ranked, key=lambda it: it.id in waiting), bounds)
+        order, waiting = _order(choice, named, facts)
+    ready = [choice.skills[it] for it in order]
+    reasons = {
+        link.met_by: f"{link.skill} requires {link.need}"
+        for skill in (*waiting, *reversed(order))
+        for link in choice.links[skill]
+    }
+    return Plan(
+        steps=tuple(
+            Step(
+                id=it.id,
+                version=it.version,
+                tier=it.tier,
+                selected=it.id in named,
+                requires=choice.requires(it.id),
+                reason="selected" if it.id in named else reasons[it.id],
+            )
+            for it in ready
+        ),
+        deferred=tuple(Absence(it, "precondition", why) for it, why in waiting.items()),
+        left_out=tuple(
+            Absence(skill, it.cause, it.reason)
+            for skill, it in choice.obstacles.items()
+            if skill not in choice.skills
+        ),
+        suggestions=_suggestions(directory, ready, choice),
+        notes=tuple(note for it in ready for note in _notes(directory, it)),
+    )
+
+
+def _choose(directory: Directory, ranked: Sequence[SkillRecord], bounds: Bounds) -> _Choice:
+    choice = _Choice()
+    solver = Solver(directory, choice.skills, {it.id for it in ranked}, bounds)
+    for skill in ranked:
+        if skill.id in choice.skills:
+            continue
+        state = skill.lifecycle if skill.status == "published" else "revoked or withheld"
+        instead = f"; use {skill.replacement}" if skill.replacement else ""
+        unusable = Obstacle("unavailable", f"it is {state}{instead}")
+        found = solver.close(skill) if skill.usable else unusable
+        if isinstance(found, Obstacle):
+            choice.obstacles[skill.id] = found
+            continue
+        choice.skills.update((it.id, it) for it in found.added)
+        for link in found.links:
+            choice.links[link.skill].append(link)
+    return choice
+
+
+def _order(
+    choice: _Choice, named: Collection[str], facts: Collection[str] | None
+) -> tuple[list[str], dict[str, str]]:
+    """Each skill after all that it rests on, and why each of the others has to wait."""
+    known: dict[str, str | None] = dict.fromkeys(map(_fact, facts or ()))
+    placed: dict[str, list[str]] = {}
+    queue = sorted(choice.skills.values(), key=lambda it: -it.composition.priority)
+
+    def conditions(skill: SkillRecord) -> Iterable[str]:
+        return () if facts is None else skill.composition.preconditions
+
+    def unmet(skill: SkillRecord) -> list[str]:
+        absent = [it for it in choice.requires(skill.id) if it not in placed]
+        return absent + [f"`{it}`" for it in conditions(skill) if _fact(it) not in known]
+
+    while skill := next((it for it in queue if not unmet(it)), None):
+        queue = [it for it in queue if it is not skill]
+        providers = filter(None, (known[_fact(it)] for it in conditions(skill)))
+        placed[skill.id] = [*choice.requires(skill.id), *providers]
+        for provided in skill.composition.provides:
+            known.setdefault(_fact(provided), skill.id)
+    waiting = {it.id: "it waits for " + ", ".join(unmet(it)) for it in queue}
+    wanted = {it for it in placed if it in named}
+    for skill_id in reversed(placed):
+        if skill_id in wanted:
+            wanted.update(placed[skill_id])
+        else:
+            waiting[skill_id] = "only a deferred skill needs it"
+    return [it for it in placed if it in wanted], waiting
+
+
+def _fact(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _suggestions(
+    directory: Directory, ready: list[SkillRecord], choice: _Choice
+) -> tuple[str, ...]:
+    found = (
+        other.id
+        for skill in ready
+        for need in map(parse_need, skill.composition.composes_with)
+        for other in directory.named(need.name, skill)
+        if other.usable and need.accepts(other.version)
+        if other.id not in choice.skills and other.id not in choice.obstacles
+        if not any(in_conflict(other, it) for it in ready)
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _notes(directory: Directory, skill: SkillRecord) -> Iterable[str]:
+    if skill.lifecycle == "deprecated":
+        instead = f"; use {skill.replacement}" if skill.replacement else ""
+        yield f"{skill.id} is deprecated{instead}"
+    for it in directory.dependencies(skill):
+        if not it.fitting:
+            yield f"{skill.id} requires {it.need.text}, {it.lack}"
