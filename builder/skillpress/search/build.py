@@ -50,11 +50,12 @@ class BuiltIndex:
     @cached_property
     def similar(self) -> dict[str, tuple[str, ...]]:
         """A few nearest skills for each id."""
-        rows = self.vectors
+        rows, least = self.vectors, _LEAST_SIMILARITY
         if rows is None:
+            least /= 2  # Shared words alone give lower cosines.
             rows = sketches([" ".join(card_fields(card)) for card in self.cards])
         return {
-            card.id: tuple(self.cards[n].id for n, cosine in near if cosine >= _LEAST_SIMILARITY)
+            card.id: tuple(self.cards[n].id for n, cosine in near if cosine >= least)
             for card, near in zip(self.cards, nearest(rows, _SIMILAR), strict=True)
         }
 
@@ -153,7 +154,7 @@ def _describe(files: models.ModelFiles, vectors: NDArray[np.int8]) -> index.Embe
     return index.Embeddings(
         model=files.name,
         revision=files.revision,
-        weights=files.weights.relative_to(files.tokenizer.parent).as_posix(),
+        weights=files.weights_name,
         digest=files.digest,
         dimensions=vectors.shape[1],
         max_tokens=MAX_TOKENS,

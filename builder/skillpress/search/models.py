@@ -31,6 +31,13 @@ class ModelFiles:
     tokenizer: Path
     digest: str
 
+    @property
+    def weights_name(self) -> str:
+        """The default model gives the same index wherever a copy keeps its weights."""
+        if self.digest == _DEFAULT_DIGEST:
+            return _WEIGHTS[0]
+        return self.weights.relative_to(self.tokenizer.parent).as_posix()
+
 
 def for_building(model: str) -> ModelFiles:
     """The folder that the user names, or else `model`, which is `name@revision`."""

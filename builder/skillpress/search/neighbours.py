@@ -45,7 +45,6 @@ def sketches(texts: Sequence[str]) -> NDArray[np.int8]:
     for row, bag in zip(rows, bags, strict=True):
         for term in bag:
             code = zlib.crc32(term.encode())
-            if frequencies[term] > 1:  # A term of one text only could match only by collision.
-                rarity = (2 * len(texts) // frequencies[term]).bit_length()
-                row[code % _SKETCH_WIDTH] += rarity if code >> 31 else -rarity
+            rarity = (len(texts) // frequencies[term]).bit_length()
+            row[code % _SKETCH_WIDTH] += rarity if code >> 31 else -rarity
     return rows.clip(-127, 127).astype(np.int8)

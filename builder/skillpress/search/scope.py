@@ -9,18 +9,25 @@ _IT = r"(?: (?:it|this)(?: skill| tool)?)?"
 _CASE = r"(?:for|when|whenever|if|to|on|with|in|as|during)\b"
 _NOT = r"(?:(?:do|does|should|must|can|will) ?(?:not|n['’]t)|cannot|can['’]t|never|not(?= to be))"
 _DOES = r"(?:handle|cover|support|include|do|perform|work (?:on|with|for))s?"
-_OPENS = r"(?:^|(?<=[.;:!?,(—–-] )|(?<=[(—]))"
+_OPENS = r"(?:^|(?<=[.;:!?,(—–-] )|(?<=[.?!][\"”] )|(?<=[(—]))"
+# It must be the skill that "does not support" something, and not the user's browser.
+_OF_ITSELF = (
+    rf"(?:{_OPENS}|\b(?-i:(?=[A-Z]))|(?<=\bit )|(?<=skill )|(?<=\bbut )|(?<=\band )|(?<=\balso ))"
+)
+_QUOTED = re.compile(r"\"[^\"]{1,200}\"|“[^”]{1,200}”|(?<!\w)'.{1,200}?'(?!\w)|「[^」]{1,200}」")
 _DISCLAIMER = re.compile(
     "|".join(
         [
-            rf"\b{_NOT}(?: to)?(?: be)? {_USE}{_IT}(?: {_CASE}|:)",
+            rf"{_OF_ITSELF}{_NOT}(?: to)?(?: be)? {_USE}{_IT}(?: {_CASE}|:)",
             rf"{_OPENS}{_NOT} {_USE}{_IT}\b",
-            rf"\b(?:do|does|will) ?(?:not|n['’]t) {_DOES}\b",
+            rf"{_OF_ITSELF}(?:do|does|will) ?(?:not|n['’]t) {_DOES}\b",
             r"\b(?:not|isn['’]t|never)(?: (?:intended|meant|designed|suitable|appropriate))? for\b",
             r"\b(?:not (?:intended|meant|designed|applicable) to|unsuitable for)\b",
-            rf"{_OPENS}(?:skip|avoid(?: using)?|refuse){_IT}(?: {_CASE}|:)",
+            rf"{_OPENS}(?:skip|avoid(?: using)?){_IT}(?: {_CASE}|:)",
+            rf"{_OPENS}(?:refuse|decline|route elsewhere)(?: \w+){{0,3}}? (?:for|when)\b",
             rf"{_OPENS}(?:not when|excludes|out of scope|when not to use|anti-triggers?)\b",
-            r"不适用[于:：]?|不适合|不[要应可得]?用于|请勿用于|不触发|不要触发|不支持|不处理|不负责",
+            r"不适用[于:：]?|不适合|不[要应可得]?用于|请勿用于|不触发|不要触发",
+            r"(?:^|(?<=[，；：。但能l ]))(?:不支持|不处理|不负责)",
         ]
     ),
     re.IGNORECASE,
@@ -55,7 +62,8 @@ def scope_of(description: str) -> Scope:
     claimed, disclaimed = [], []
     text = " ".join(_LINE_THAT_OPENS.sub(". ", description).split())
     for sentence in _SENTENCE_END.split(text):
-        if marker := _DISCLAIMER.search(sentence):
+        # A quoted request, such as "this is not for me", is the user's and disclaims nothing.
+        if marker := _DISCLAIMER.search(_QUOTED.sub(lambda it: "_" * len(it[0]), sentence)):
             rest = sentence[marker.end() :]
             resumes = _CLAIM_RESUMES.search(rest)
             end = resumes.start() if resumes else len(rest)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from skillpress.formats.index import IndexCard
-from skillpress.search.cards import card_fields, listing
+from skillpress.search.cards import card_fields, card_terms, listing
 from skillpress.search.embedding import Embedder, Vectors
 from skillpress.search.ranking import Ranking
 from skillpress.search.scope import scope_of
@@ -13,7 +13,8 @@ from skillpress.search.tokens import Analyzer, pairs
 # They frame a case ("tasks that need ...") without saying what it is.
 _FRAMING = """anything asks cases general generic involving like need non one purposes pure
 questions requests simple skill such tasks things use user want without work"""
-_MOST_CASES_EMBEDDED = 32
+_MOST_EMBEDDED = 24
+_SYNONYM = 0.6
 _ALIKE = 0.4
 
 
@@ -52,9 +53,16 @@ def veto_by_meaning(ranking: Ranking, skill: int, embedder: Embedder) -> Veto | 
     """For a query that asks for a disclaimed case in other words."""
     if ranking.vector is None or ranking.similarity is None:
         return None
-    card = ranking.reader.card(skill)
-    for case in scope_of(listing(card)).disclaimed[:_MOST_CASES_EMBEDDED]:
-        if ranking.vector @ _vector(embedder, case) >= max(_ALIKE, ranking.similarity[skill] - 0.1):
+    card, analyzer = ranking.reader.card(skill), ranking.reader.analyzer
+    known = card_terms(card, analyzer)
+    unexplained = [word for word, term in ranking.terms.items() if term not in known]
+    # The model is blind to word order, so it cannot judge a case that differs only in that.
+    cases = [case for case in _cases(card, analyzer) if not known.issuperset(analyzer.terms(case))]
+    for case in cases[:_MOST_EMBEDDED]:
+        vector = _vector(embedder, case)
+        if ranking.vector @ vector >= max(_ALIKE, ranking.similarity[skill]) or any(
+            _vector(embedder, word) @ vector >= _SYNONYM for word in unexplained[:_MOST_EMBEDDED]
+        ):
             return Veto(f'{card.id} says that it is not for "{case}"', False)
     return None
 

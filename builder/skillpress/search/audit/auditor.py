@@ -21,7 +21,7 @@ from skillpress.search.tokens import is_mostly_another_script
 from skillpress.settings.search import DEFAULT_MODEL, SearchSettings
 
 PASS_MARK = 55
-_SAME_MEANING = 0.88
+_SAME_MEANING = 0.85
 _INDISTINCT = 0.3
 _AMPLE_TERMS = 6
 _AMPLE_ANCHORS = 3

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+import typer
+
+from skillpress.cli import query_options as options
+from skillpress.cli.catalog_options import DEFAULT_CATALOG, CatalogOption
+from skillpress.cli.output import notice, print_json, print_lines
+
+
+def command(
+    query: Annotated[list[str], typer.Argument(help="What the skill should do, or its name.")],
+    location: CatalogOption = DEFAULT_CATALOG,
+    limit: options.LimitOption = 10,
+    mode: options.ModeOption = "hybrid",
+    output: options.FormatOption = "text",
+    tags: options.TagOption = None,
+    modalities: options.ModalityOption = None,
+    tier: options.TierOption = 1,
+) -> None:
+    """Find skills in a catalog."""
+    from skillpress.client.catalog import open_catalog
+
+    filters = options.filters_of(tags, modalities, tier)
+    with open_catalog(location) as catalog:
+        found = catalog.search(" ".join(query), limit=limit, mode=mode, filters=filters)
+    for message in found.notices:
+        notice(message)
+    if output == "json":
+        print_json(found)
+    elif found.results:
+        print_lines(options.hit_lines(found.results))
+    else:
+        notice("No skill matches.")
