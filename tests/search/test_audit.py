@@ -61,9 +61,7 @@ def test_problems(audited, description, kind):
 def test_the_model_sees_a_paraphrase(audited, model):
     files = {
         "skills/a/SKILL.md": skill_md("car-repair", "Diagnoses and fixes car engine problems."),
-        "skills/b/SKILL.md": skill_md(
-            "auto-repair", "Troubleshoots automobile engine issues."
-        ),
+        "skills/b/SKILL.md": skill_md("auto-repair", "Troubleshoots automobile engine issues."),
     }
     assert not kinds(skills(audited(files, "--format", "json"))["car-repair"])
     found = skills(audited(files, "--format", "json", settings=""))["car-repair"]

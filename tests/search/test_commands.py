@@ -21,13 +21,16 @@ TESTS = [
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     repo = Repository(tmp_path_factory.mktemp("search") / "repo")
-    files = {f"skills/{n}/SKILL.md": skill_md(n, text, "tags: [ops]") for n, text in DESCRIPTIONS.items()}
+    files = {
+        f"skills/{n}/SKILL.md": skill_md(n, text, "tags: [ops]") for n, text in DESCRIPTIONS.items()
+    }
     files["skills/pdf-forms/SKILL.md"] = skill_md("pdf-forms", DESCRIPTIONS["pdf-forms"])
-    for status in ("draft", "retired", "disabled"):
+    for status in ("draft", "retired", "active"):
         text = skill_md(status, "Feeds the walrus and brushes its tusks.", f"status: {status}")
         files[f"skills/{status}/SKILL.md"] = text
     tests = {"skills/pdf-forms/evals/triggers.json": json.dumps(TESTS)}
-    repo.commit({**files, **tests, "skillpress.toml": LEXICAL_ONLY})
+    settings = f'{LEXICAL_ONLY}[catalog]\ndisabled = ["active"]\n'
+    repo.commit({**files, **tests, "skillpress.toml": settings})
     return repo.path
 
 

@@ -9,7 +9,7 @@ _IT = r"(?: (?:it|this)(?: skill| tool)?)?"
 _CASE = r"(?:for|when|whenever|if|to|on|with|in|as|during)\b"
 _NOT = r"(?:(?:do|does|should|must|can|will) ?(?:not|n['’]t)|cannot|can['’]t|never|not(?= to be))"
 _DOES = r"(?:handle|cover|support|include|do|perform|work (?:on|with|for))s?"
-_OPENS = r"(?:^|(?<=[.;:!?,(—–-] )|(?<=[.?!][\"”] )|(?<=[(—]))"
+_OPENS = r"(?:^|(?<=[.;:!?,(—–-] )|(?<=[(—]))"
 # It must be the skill that "does not support" something, and not the user's browser.
 _OF_ITSELF = (
     rf"(?:{_OPENS}|\b(?-i:(?=[A-Z]))|(?<=\bit )|(?<=skill )|(?<=\bbut )|(?<=\band )|(?<=\balso ))"
@@ -39,7 +39,10 @@ _REFERRAL = re.compile(
     re.IGNORECASE,
 )
 _JAPANESE = re.compile(r"(?P<scope>.{2,200}?)[にで]は(?:使用し|使わ|対応し)(?:ない|ません)")
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?]) |(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?]) |(?<=[。！？])"
+    r"|(?<=[.!?][\"”]) (?=[A-Z])"
+)
 _LINE_THAT_OPENS = re.compile(r"\n\s*(?=(?i:use (?:when|for|this)\b|triggers?\b))")
 _POINTER = re.compile(
     r"\((?:use|see|that)\b[^)]{0,200}\)|(?:[,;:—–]| --?) ?(?:use|see|prefer|try|that|those)\b[^,;]*"

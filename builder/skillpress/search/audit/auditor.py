@@ -14,7 +14,7 @@ from skillpress.search.build import IndexBuilder
 from skillpress.search.cards import listing
 from skillpress.search.duplicates import near_duplicates
 from skillpress.search.embedding import unit
-from skillpress.search.neighbours import nearest
+from skillpress.search.neighbours import Neighbours, nearest
 from skillpress.search.reader import IndexReader
 from skillpress.search.scope import scope_of
 from skillpress.search.tokens import is_mostly_another_script
@@ -22,6 +22,8 @@ from skillpress.settings.search import DEFAULT_MODEL, SearchSettings
 
 PASS_MARK = 55
 _SAME_MEANING = 0.85
+_CLOSE_MEANING = 0.72
+_APART_FROM_THE_REST = 0.15
 _INDISTINCT = 0.3
 _AMPLE_TERMS = 6
 _AMPLE_ANCHORS = 3
@@ -55,9 +57,8 @@ class _Auditor:
         self.alike: dict[int, int] = {}
         if self.index.vectors is not None:
             rivals = [number for number in rivals if self._model_reads(number)]
-            for number, near in zip(rivals, nearest(self.index.vectors[rivals], 1), strict=True):
-                if near and near[0][1] >= _SAME_MEANING:
-                    self.alike[number] = rivals[near[0][0]]
+            pairs = _alike(nearest(self.index.vectors[rivals], 2))
+            self.alike = {rivals[one]: rivals[other] for one, other in pairs}
 
     def examine(self, number: int) -> SkillAudit:
         subject = self.subjects[number]
@@ -108,7 +109,7 @@ class _Auditor:
             share = self.twins[number][1]
             yield Problem("near-duplicate", f"shares {share:.0%} of its words with {rival.id}")
         elif rival and number in self.alike:
-            yield Problem("collision", f"means nearly the same as {rival.id}")
+            yield Problem("collision", f"is very close in meaning to {rival.id}")
         elif rival and standing.distinctiveness < _INDISTINCT:
             yield Problem("collision", f"{rival.id} answers most of what it describes")
         elif standing.lost and standing.self_retrieval <= 0.5:
@@ -119,6 +120,19 @@ class _Auditor:
         if len(text) > CLAUDE_CODE_CUT:
             cut = f"Claude Code shows {CLAUDE_CODE_CUT:,} of its {len(text):,} characters"
             yield Problem("cut-short", cut)
+
+
+def _alike(neighbours: Neighbours) -> Iterator[tuple[int, int]]:
+    """Two authors' words for one job are only as close as a product's skills are to each other.
+
+    What marks them is that nothing else is near.
+    """
+    for one, near in enumerate(neighbours):
+        for other, cosine in near[:1]:
+            rest = [it for n, it in (*near, *neighbours[other]) if n not in (one, other)]
+            stands_out = cosine - max(rest, default=0) >= _APART_FROM_THE_REST
+            if cosine >= (_CLOSE_MEANING if stands_out else _SAME_MEANING):
+                yield one, other
 
 
 def _scores(subject: Subject, standing: Standing) -> Scores:
