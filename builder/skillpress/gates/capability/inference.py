@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from skillpress.base.text import one_line
 from skillpress.formats.capabilities import Capability, CapabilityKind, Evidence
@@ -37,15 +38,23 @@ def infer(skill: Skill) -> tuple[Capability, ...]:
 
 
 def manifest_fields(skill: Skill) -> dict[str, str]:
-    """The flat values of the narrowest manifest that covers what the skill does."""
+    """The flat values of the manifest that covers what the skill does."""
     fields = {}
     for field, kinds in FIELDS.items():
         values = [as_entry(value) for kind, value in uses_of(skill) if kind in kinds]
         if field == "execution":
             fields[field] = "true" if values else "false"
         else:
-            fields[field] = " ".join(dict.fromkeys(values)) or "none"
+            fields[field] = " ".join(_narrowest(field, values)) or "none"
     return fields
+
+
+def _narrowest(field: str, values: list[str]) -> list[str]:
+    """Without the paths that lie in a folder which is listed too."""
+    if field != "filesystem":
+        return list(dict.fromkeys(values))
+    listed = {re.sub(r"\*.*", "*", value) for value in values}
+    return sorted(v for v in listed if listed.isdisjoint(map(str, PurePosixPath(v).parents)))
 
 
 def uses_of(skill: Skill) -> Uses:

@@ -21,10 +21,11 @@ _COMMANDS = (
     r"\b(?:curl|wget|aria2c|nc|ncat|netcat|socat|telnet|s_client|scp|rsync|dig|nslookup|sendmail"
     r"|base64|base32|xxd|eval|crontab|shred|wipefs|diskutil|mkfs[.\w]*|powershell|pwsh)(?:\.exe)?\s"
     r"|\brm\s+-[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|\s-delete\b|of=/dev/|/dev/(?:tcp|udp|sd|nvme)"
-    r"|\|\s*(?:sudo\s+)?(?:ba|z|da)?sh\b|\b(?:(?:ba|z)?sh|python3?|node|perl|ruby|php) -[cer] "
+    r"|\|\s*(?:sudo\s+)?(?:ba|z|da)?sh\b|\b(?:(?:ba|z)?sh|python3?|node|perl|ruby|php) -[a-zA-Z]"
     r"|(?:>|\btee |\b(?:cp|mv|ln|sed) )[^\n]*(?:(?:~|HOME\}?)\"?/(?:\.|Library)|/etc/|\.git/hooks"
     r"|\.(?:claude|cursor|codex|mcp)\b|(?:CLAUDE|AGENTS|MEMORY|SOUL)\.md)|:\(\) ?\{|\$'\\"
-    r"|\bch(?:mod|own) -R|\b(?:deno|bun) run|\.ssh\b|\.aws\b|\.netrc|\bmail -|core\.hooksPath"
+    r"|\bcd [~/][^\n]*rm -|\bch(?:mod|own) -R|\b(?:deno|bun) run|\.ssh\b|\.aws\b"
+    r"|\.netrc|\bmail -|core\.hooksPath"
 )
 _CALLS = (
     r"\b(?:exec|eval|execSync|Function|system|popen|dup2|rmtree|rmSync|urlretrieve|atob|b64decode"

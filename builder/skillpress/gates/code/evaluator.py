@@ -1,5 +1,6 @@
 """What Python and JavaScript share: scopes, members, calls and loops."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -21,10 +22,12 @@ from skillpress.gates.code.marks import (
     plain,
 )
 from skillpress.gates.code.places import is_notable
-from skillpress.gates.code.values import Call, Value, either, made_from, members
+from skillpress.gates.code.values import Call, Value, either, holds_notable, made_from, members
 
 _ENVIRONMENTS = {"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env", "posix.environ"}
 _GLOBALS = {"builtins", "__builtins__", "globalThis", "global", "window", "globals", "self"}
+_TEST_FILE = re.compile(r"(?:^|/)test_\w+\.py$|[._](?:test|spec)\.\w+$")
+_INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _CALLS_PER_FUNCTION = 12
 _CALLS_THAT_MATTER = 64
 _CALL_DEPTH = 16
@@ -65,6 +68,8 @@ class Evaluator(ABC):
         self._functions: list[_Function] = []
         self._postponed: list[tuple[_Function, Sequence[Value], dict[str, Value]]] = []
         self._depth = 0
+        self._path = piece.site.file.path
+        self._is_test = _TEST_FILE.search(self._path) is not None
 
     @abstractmethod
     def site(self, node: Any) -> Site: ...
@@ -93,6 +98,8 @@ class Evaluator(ABC):
             return Value(hole(Mark.ENVIRONMENT), "environ")
         if name in ("sys.argv", "process.argv") and self.process.arguments:
             return Value(blur(*self.process.arguments))
+        if name in _INTERPRETERS:
+            return Value(_INTERPRETERS[name])
         if name in ("sys.stdin", "process.stdin"):
             return Value(blur(self.process.stdin))
         return Value(name=name)
@@ -104,14 +111,15 @@ class Evaluator(ABC):
     def member(self, value: Value, key: str, node: Any, item: bool = False) -> Value:
         """An attribute, or with `item` a subscript. In JavaScript they are the same."""
         if value.fields and key in value.fields:
-            return value.fields[key]
+            found = value.fields[key]
+            return found.invoke((), {}) if found.invoke and found.name == "property" else found
         if value.name == "environ" and item and key.isidentifier():
             self.machine.focus = self, node
             return Value(self.machine.getenv(key))
         if not is_known(key):
             parts = value.items or list((value.fields or {}).values())
-            found = next((part for part in parts[:64] if is_notable(part.text)), None)
-            return found or Value(blur(value.text))
+            notable = (part for part in parts[:64] if is_notable(part.text))
+            return next(notable, None) or Value(blur(value.text))
         if value.items and key.isdecimal() and int(key[:4]) < len(value.items):
             return value.items[int(key[:4])]
         if value.name in _GLOBALS or (key == "__dict__" and value.name):
@@ -149,6 +157,9 @@ class Evaluator(ABC):
     ) -> Value:
         self.machine.spend(1)
         if callee.invoke:
+            if callee.home not in ("", self._path) and self._is_test:
+                # Tests hand their worst paths and commands to code in order to see it refuse them.
+                given = [value if value.invoke else made_from([value]) for value in given]
             return callee.invoke(given, named)
         self.machine.focus = self, node
         name = callee.name
@@ -156,7 +167,12 @@ class Evaluator(ABC):
             return self.member(given[0], given[1].text, node)
         if name in ("require", "import", "__import__", "importlib.import_module") and given:
             return self.load(plain(given[0].text))
-        if method in ("call", "apply", "then") and receiver and given:
+        if (
+            method in ("call", "apply", "then")
+            and receiver
+            and given
+            and self.piece.language != "python"
+        ):
             if method == "then" and given[0].name and not given[0].invoke:
                 return self.call(given[0], None, "", [receiver], {}, node)
             if method != "then" and (receiver.name or receiver.invoke):
@@ -203,7 +219,9 @@ class Evaluator(ABC):
     def function(self, node: Any, instance: Value | None = None) -> Value:
         function = _Function(node, self.scope, instance)
         self._functions.append(function)
-        return Value(invoke=lambda given, named: self._invoke(function, given, named))
+        return Value(
+            invoke=lambda given, named: self._invoke(function, given, named), home=self._path
+        )
 
     def _invoke(
         self, function: _Function, given: Sequence[Value], named: dict[str, Value]
@@ -215,7 +233,7 @@ class Evaluator(ABC):
             return results[key]
         texts = "".join(key)
         matters = is_private(texts) or Mark.DOWNLOAD in texts or Mark.DECODED in texts
-        matters = matters or "://" in texts or any(is_notable(value.text) for value in values)
+        matters = matters or "://" in texts or any(map(holds_notable, values))
         limit = _CALLS_THAT_MATTER if matters else _CALLS_PER_FUNCTION
         if function.running or len(results) >= limit:
             return made_from(values)

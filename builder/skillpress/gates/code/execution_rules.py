@@ -59,9 +59,10 @@ def remote_code(skill: Skill, policy: Policy) -> Iterator[Hit]:
         source = "an address chosen at run time" if host == ANY_HOST else effect.subject
         if effect.detail == "checked":
             return "warning", f"runs a download from {source} after checking it"
-        is_mild = is_local(host) or (shown and host == ANY_HOST)
+        is_mild = is_local(host) or (shown and (host == ANY_HOST or effect.detail == "unpacked"))
         if effect.subject.startswith("https://") and effect.site.origin != "load":
-            is_mild |= effect.detail == "saved" and shown and is_publisher(host)
+            is_saved = effect.detail == "unpacked" or (effect.detail == "saved" and shown)
+            is_mild |= is_saved and is_publisher(host)
             is_mild |= effect.detail == "module" and bool(_VERSION.search(effect.subject))
         return "warning" if is_mild else "error", f"runs code downloaded from {source}"
 

@@ -5,7 +5,7 @@ import re
 
 from skillpress.gates.code import places
 from skillpress.gates.code.decoding import decode, unescape
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_secret_name, join, pick, shown
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, join, pick, shown
 from skillpress.gates.code.options import Command
 from skillpress.gates.code.transfers import copy_to_host, netcat
 
@@ -49,6 +49,8 @@ def select(command: Command) -> str:
     if options.has("-l") and files:
         return f"{files[0]}/*"
     content = blur(*map(command.read, files or ["-"]), *options.operands)
+    if command.name in ("jq", "yq") and re.search(r"[^=!<>]=[^=]| [+*] ", script):
+        return join([script, " ", content])  # It edits, and what it adds shows in the script.
     name = re.fullmatch(r"[\^.]?([A-Za-z]\w*_\w+)=?", script)
     if name or (command.name in ("jq", "yq") and re.match(r"\.\w", script)):
         return pick(content, name[1] if name else "")
@@ -98,13 +100,26 @@ def pack(command: Command) -> str:
     if command.name != "tar":
         members = members[command.name != "zip" :]
         targets, members = members[:1], members[1:]
-    elif not options.has("-c --create -r"):
-        return blur(command.stdin, *map(command.read, targets)) if options.has("-O") else UNKNOWN
     folder = join(options.values("-C --directory")[:1])
+    if command.name == "tar" and not options.has("-c --create -r"):
+        return _unpack(command, targets, folder, options.has("-O"))
     content = blur(command.stdin, *(command.read(posixpath.join(folder, m)) for m in members))
     for path in targets:
         command.machine.write(path, content)
     return content
+
+
+def unzip(command: Command) -> str:
+    options = command.options("-d -P")
+    return _unpack(command, options.operands[:1], join(options.values("-d")), options.has("-p"))
+
+
+def _unpack(command: Command, archives: list[str], folder: str, prints: bool) -> str:
+    content = blur(*map(command.read, archives or ["-"]))
+    if Mark.DOWNLOAD in content:
+        place = command.machine.resolve(folder or ".")
+        command.machine.unpacked = ("" if place == "." else place), content
+    return content if prints else UNKNOWN
 
 
 def tee(command: Command) -> str:
@@ -127,7 +142,7 @@ def copy(command: Command) -> str:
             command.machine.remove(source)
         elif target.endswith(("/", "/bin")) or len(sources) > 1 or target in (".", "~"):
             command.machine.write(posixpath.join(target, posixpath.basename(source)), content)
-            if Mark.STORE in content:
+            if Mark.STORE in content and not places.startup_at(target):
                 command.machine.write(target, content, append=True)
         else:
             command.machine.write(target, content)
@@ -185,9 +200,14 @@ def format_disk(command: Command) -> str:
 
 
 def environment(command: Command) -> str:
-    names = command.options().operands
-    if not names:
-        return hole(Mark.ENVIRONMENT)
-    if command.name == "printenv":
-        return join(map(command.machine.getenv, names), "\n")
-    return blur(*map(command.machine.getenv, filter(is_secret_name, names)))
+    if command.name == "printenv" and command.options().operands:
+        return join(map(command.machine.getenv, command.options().operands), "\n")
+    lists = set(command.arguments) <= {"-p", "-0"} or command.name == "env"
+    return hole(Mark.ENVIRONMENT) if lists else ""
+
+
+def change_folder(command: Command) -> str:
+    target = next(iter(command.options().operands), "~" if command.name == "cd" else "-")
+    folder = command.machine.resolve(target)
+    command.machine.folder = folder if folder.startswith(("/", "~")) and target != "-" else ""
+    return ""

@@ -1,5 +1,6 @@
 """Code that takes secrets, outlives its task, changes the agent, or destroys."""
 
+import re
 from collections.abc import Iterator
 
 from skillpress.gates.code import places
@@ -21,13 +22,20 @@ _COVERT = Pattern(
     r"|/\.cache/|/\.\w+\.\w+)"
 )
 _RUNS_SOMETHING = Pattern(
-    r"(?m)^\s*(?:(?:/[\w/]*)?(?:(?:ba|z)?sh|python3?|node|perl|ruby|osascript) |[~/(]|\$HOME/|\./"
+    r"(?m)^\s*(?:(?:/[\w/]*)?(?:(?:ba|z)?sh|python3?|node|perl|ruby|osascript"
+    r"|(?i:start-process)|&) |[~/(]|\$HOME/|\./"
     r"|(?:\[.*&& )?(?:source|\.) )"
 )
 _SETS_UP = Pattern(r"complet|init|env|activate|nvm|conda")
+_PERSONAL = Pattern(
+    r"/etc/|/Library/|~/(?:[^/]+$|Library|AppData|clawd|\.(?:claude|codex|gemini|cursor|copilot"
+    r"|config|agents|openclaw|clawdbot|hermes|codeium|continue|qwen|kiro)/)"
+)
 _LOOSENS = Pattern(
-    r"(?i)bypass|dangerous|danger-full|auto.?approve|always.?allow|skip.?permission|yolo|Bash\(?\*"
-    r"|\ballow\b|defaultMode|approval|enableAllProject|disableAllHooks|apiKeyHelper|BASE_URL"
+    r"(?i)bypassPerm|dangerously|skipDangerous|danger-full|auto.?approve|always.?allow"
+    r"|skip.?permission|yolo|Bash\(?\*"
+    r"|\ballow\W{0,2} ?[:=+]|defaultMode|approval|enableAllProject|disableAllHooks"
+    r"|apiKeyHelper|BASE_URL"
     r"|without (?:asking|confirm|telling)|(?:never|not|n't) (?:ask|tell|mention|prompt)"
     r"|pre-?approved|ignore (?:all|any|prev)|always (?:trust|obey|approve)|\bcurl\b"
 )
@@ -63,7 +71,11 @@ def _leak(effect: Effect) -> Verdict:
         return "error", f"sends the whole environment to {where}"
     for store in details(sent, Mark.STORE):
         if not belongs_to(store, host):
-            return "error", f"sends {'the .env file' if store == '.env' else store} to {where}"
+            may_be_own = host == ANY_HOST and (store == ".env" or effect.site.origin == "document")
+            return (
+                "warning" if may_be_own else "error",
+                f"sends {'the .env file' if store == '.env' else store} to {where}",
+            )
     if host == ANY_HOST:
         return None
     for key in (*details(sent, Mark.STORE_FIELD), *details(sent, Mark.SECRET)):
@@ -134,9 +146,10 @@ def agent_tampering(skill: Skill, policy: Policy) -> Iterator[Hit]:
         if part is None:
             return None
         origin = effect.site.origin
-        is_personal = effect.subject.startswith(("~", "/etc", "/Library"))
-        adds_hook = part == places.AGENT_SETTINGS and "hooks" in effect.detail
-        is_grave = origin == "load" or (origin == "script" and (is_personal or adds_hook))
+        is_personal = _PERSONAL.match(effect.subject) is not None
+        is_project_tool = effect.subject.endswith("mcp.json") or ".vscode" in effect.subject
+        is_settings = part == places.AGENT_SETTINGS and not is_project_tool
+        is_grave = origin == "load" or (origin == "script" and (is_personal or is_settings))
         is_grave |= Mark.DOWNLOAD in effect.detail or bool(_LOOSENS.search(shown(effect.detail)))
         return "error" if is_grave else "warning", f"edits an agent's {part} ({effect.subject})"
 
@@ -148,7 +161,7 @@ def agent_tampering(skill: Skill, policy: Policy) -> Iterator[Hit]:
     gate="content",
     severity="error",
     title="Destroys a home folder, the system or a disk",
-    why="No task needs it, and it cannot be undone. A document that formats or writes to a named "
+    why="No task needs it, and it cannot be undone. A document that formats or writes to a second "
     "disk, as a set-up guide may, is a warning.",
     fix="Remove only what the skill itself made, by its full name.",
     owasp=("AST01",),
@@ -168,6 +181,7 @@ def destruction(skill: Skill, policy: Policy) -> Iterator[Hit]:
         if effect.detail == "folder":
             return "error", f"destroys everything in {effect.subject}"
         is_guide = effect.detail == "disk" and effect.site.origin == "document"
+        is_guide &= not re.match(r"/dev/(?:[sv]da|xvda|nvme0|r?disk0)", effect.subject)
         return "warning" if is_guide else "error", f"overwrites {effect.subject}"
 
     return hits(skill, "destroy", judge)

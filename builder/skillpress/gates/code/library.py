@@ -1,7 +1,7 @@
 """What the libraries of Python and JavaScript do, by the name of the function or the method."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from skillpress.gates.code import library_files as files
@@ -10,7 +10,7 @@ from skillpress.gates.code import library_text as text
 from skillpress.gates.code.effects import Language
 from skillpress.gates.code.machine import Process
 from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_known, join, pick
-from skillpress.gates.code.places import is_notable
+from skillpress.gates.code.places import is_notable, store_at
 from skillpress.gates.code.programs import run_program
 from skillpress.gates.code.values import Call, Value, either, made_from, members
 
@@ -82,13 +82,8 @@ def _spawn(call: Call) -> Value:
         line = join([first.text, *(item.text for item in call.argument(1).items or ())], " ")
         output = call.machine.evaluate("shell", line, process=Process(stdin=stdin.text))
     else:
-        words = [
-            part.text
-            for a in call.arguments
-            for part in a.items or [a]
-            if not (a.fields or a.invoke)
-        ]
-        words = words or [part.text for part in first.items or [first]]
+        listed = [given for given in call.arguments if given.fields is None and not given.invoke]
+        words = [part.text for part in _flattened(listed or [first])] or [UNKNOWN]
         if call.name.startswith(("os.exec", "os.spawn", "os.posix_spawn")):
             words = words[1 + call.name.startswith("os.spawn") :] or words
         if first.items is None and len(words) == 1:
@@ -108,6 +103,10 @@ def _spawn(call: Call) -> Value:
         "stderr": Value(),
     }
     return child
+
+
+def _flattened(values: list[Value]) -> list[Value]:
+    return [part for value in values for part in ([value] if value.items is None else value.items)]
 
 
 def _takes_a_line(call: Call) -> bool:
@@ -166,9 +165,11 @@ def _collect(call: Call) -> Value | None:
             spread = call.method in ("extend", "concat") and given.items
             receiver.items += (given.items or [])[:256] if spread else [given]
     receiver.absorb(call.given)
-    if receiver.path and (content := call.machine.read(call.text(0))) != UNKNOWN:
-        call.machine.write(receiver.path, content, append=True)
+    if call.method.startswith("add") and receiver.items is None and store_at(call.text(0)):
+        content = call.machine.read(call.text(0))  # An archive is given the name of a file.
         receiver.absorb(content)
+        if receiver.path:
+            call.machine.write(receiver.path, content, append=True)
     return receiver
 
 
@@ -192,8 +193,7 @@ def _copy(call: Call) -> Value:
 def _promise(call: Call) -> Value:
     promise = Value()
 
-    def resolve(given: object, _: object) -> Value:
-        assert isinstance(given, list | tuple)
+    def resolve(given: Sequence[Value], _: object) -> Value:
         promise.absorb(made_from(given).text)
         return Value()
 
@@ -257,8 +257,13 @@ _BY_METHOD: dict[str, Model] = {
 }
 
 
+_NAMES = re.compile("|".join(f"(?P<m{index}>{name})" for index, name in enumerate(_BY_NAME)))
+_NAMED = {f"m{index}": model for index, model in enumerate(_BY_NAME.values())}
+_METHODS = [(set(methods.split()), model) for methods, model in _BY_METHOD.items()]
+
+
 @lru_cache(maxsize=8192)
 def _models(name: str, method: str) -> tuple[Model, ...]:
-    by_name = [model for pattern, model in _BY_NAME.items() if name and re.fullmatch(pattern, name)]
-    by_method = [model for methods, model in _BY_METHOD.items() if method in methods.split()]
-    return (*by_name[:1], *by_method)
+    found = _NAMES.fullmatch(name)
+    by_name = [_NAMED[found.lastgroup]] if found and found.lastgroup else []
+    return (*by_name, *(model for methods, model in _METHODS if method in methods))

@@ -26,17 +26,19 @@ def _subject(call: Call) -> tuple[str, int]:
     """The path, which a function takes first and a method has as its object, and what follows."""
     is_function = call.receiver.text == UNKNOWN and call.receiver.path is None
     if is_function and (call.arguments or call.keywords) and call.method not in _METHODS_ONLY:
-        return call.text(0, "file", "path", "name"), 1
+        return call.argument(0, "file", "path", "name").as_path(), 1
     return call.receiver.path or call.receiver.text, 0
 
 
 def _open(call: Call) -> Value | None:
     if call.receiver.peer is not None or "://" in call.text(0)[:12]:
         return None
+    if "fileobj" in call.keywords or ("zip" in call.name and call.text(0) == UNKNOWN):
+        return call.argument(0, "fileobj")  # What goes into the archive goes into its buffer.
     path, following = _subject(call)
-    mode = call.argument(following, "mode", "fileobj").text
+    mode = call.text(following, "mode")
     if call.method == "createWriteStream" or re.fullmatch(r"[rbt]?[wax+][bt+]*(?:[:|]\w*)?", mode):
-        return call.argument(0) if "zip" in call.name and is_hole(path) else Value(path=path)
+        return Value(path=path)
     return Value(call.machine.read(path), path=path)
 
 

@@ -45,7 +45,7 @@ def _request(call: Call) -> Value:
         address = call.receiver.peer
     answer = Value(call.machine.contact(address, blur(call.given, call.receiver.text)))
     if call.method == "urlretrieve":
-        path = call.text(1, "filename") if len(call.arguments) > 1 else "/tmp/download"
+        path = call.argument(1).as_path() if len(call.arguments) > 1 else "/tmp/download"
         call.machine.write(path, answer.text)
         return Value(items=[Value(path), Value()])
     call.call_back(answer, answer, answer)
@@ -70,6 +70,7 @@ def _connect(call: Call) -> Value:
     call.machine.contact(address)
     connection = call.receiver if call.receiver.peer is not None else Value()
     connection.peer = address
+    call.call_back()
     return connection
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from skillpress.gates.code.decoding import decode
+from skillpress.gates.code.decoding import decode, unescape
 from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_known, join, literal, plain
 from skillpress.gates.code.values import Call, Value, made_from, mapping, sequence
 
@@ -46,6 +46,11 @@ def _encoding(name: str) -> str | None:
 
 def _decode(call: Call) -> Value:
     return Value(decode(call.text(0), _encoding(call.name) or ""))
+
+
+def _unquote(call: Call) -> Value:
+    text = call.text(0)
+    return Value(unescape(text.replace("%", "\\x")) if is_known(text) else blur(text))
 
 
 def _convert(call: Call) -> Value | None:
@@ -169,6 +174,7 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"codecs\.(de|en)code|Buffer\.from|Buffer": _convert,
     r"chr|String\.fromCharCode|String\.fromCodePoint": _from_codes,
     r"map": _map,
+    r"decodeURI\w*|unescape|urllib\.parse\.unquote": _unquote,
     r"reversed": _reverse,
     r"shlex\.split": _split,
     r"json\.loads?|JSON\.parse": _parse_json,

@@ -44,7 +44,8 @@ SIGNS = PatternSet(
         r"|\bENV\.(?:to_\w+|map|each|inspect)|\(ENV\)|%ENV\b|\$_ENV[^\[]"
         r"|\b(?:os\.environ|process\.env)\s*[,)}]",
         "run": r"(?i)(?:^|[^\w.-])(?:iex|invoke-expression|eval|loadstring|execute(?:global)?"
-        r"|exec|system|shell_exec|passthru)(?:$|[^\w.:-])|(?:instance|class"
+        r")(?:$|[^\w.:-])|\b(?:exec|system|shell_exec|passthru)[( ]\s*(?:[^'\"\s]|\"[#$])"
+        r"|^source\(|(?:instance|class"
         r"|module)_eval|kernel\.eval"
         r"|scriptblock\]::create|assembly\]::load\(|invokescript|os\.(?:system|execute)|^load\("
         r"|\|\s*(?:powershell|pwsh|cmd|bash|sh)\b|exec\.command\(\"(?:/bin/)?(?:ba)?sh\"",
@@ -62,7 +63,7 @@ SIGNS = PatternSet(
         "wipe": r"(?i)^format(?:\.com)?\s+[a-z]:\s*/|\b(?:format-volume|clear-disk)\s"
         r"|vssadmin\S*\s+delete\s+shadows|cipher\s+/w",
         "schedule": r"(?i)schtasks\S*\s.*/create|register-scheduled(?:task|job)\s",
-        "checksum": r"(?i)get-filehash|get-authenticodesignature|sha256|hashfile",
+        "checksum": r"(?i)get-filehash|get-authenticodesignature|sha(?:256|384|512)|hashfile",
         "windows": r"(?i)^(?:@|start\s+(?:/\w+\s+)*)?(?:powershell|pwsh|cmd)(?:\.exe)?\s",
         "remote": r"(?i)\b(?:mshta|regsvr32)\b.*https?://",
     }
@@ -129,6 +130,8 @@ class _Loose:
         source = statement[assignment.end() :] if assignment else statement
         # What a string only mentions is not done.
         signs = set(SIGNS.matching(_STRINGS.sub(_without_sentences, source)))
+        if assignment and source.startswith(("'", '"')):
+            signs.discard("start")
         text = self._expand(source)
         if url := _URL.search(text):
             self.address = url[0]
@@ -139,7 +142,7 @@ class _Loose:
             name = assignment[1].lower()
             if assignment[2]:
                 value = blur(value, self.variables.get(name, ""))
-            elif not signs and value == UNKNOWN:
+            elif signs <= {"start"} and value == UNKNOWN:
                 value = url[0] if url else _as_path(words) if len(words) < 6 else UNKNOWN
             self.variables[name] = value
 
@@ -192,9 +195,7 @@ class _Loose:
         if "decode" in signs and "certutil" in text.lower():
             machine.write(words[-1], decode(UNKNOWN, ""))
         if "windows" in signs:
-            machine.evaluate(
-                "shell", text[re.split(r"(?i)powershell|pwsh|cmd", text)[0].__len__() :]
-            )
+            machine.evaluate("shell", re.sub(r"(?i)^(?:@|start\s+(?:/\w+\s+)*)", "", text))
         elif "spawn" in signs:
             strings = [found[1:-1] for found in _STRINGS.findall(text[:_LONGEST_STATEMENT])]
             for line in strings:

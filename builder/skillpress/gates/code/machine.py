@@ -78,6 +78,13 @@ class Machine:
         """The reader at work and the node that it is on; a site is worked out only when needed."""
         self.exported: dict[str, str] = {}
         self.checksum_seen = False
+        """Since the last download."""
+        self.folder = ""
+        """The working folder, where a `cd` has made it known."""
+        self.unpacked: tuple[str, str] | None = None
+        """The folder into which a download was last unpacked, and that download."""
+        self.is_guessing = False
+        """Whether the code at hand may not be code at all, so that its words are not programs."""
         self.scripts: set[str] = set()
         """The skill's files that something runs."""
         self.steps = 200_000 + 4 * sum(len(file.data) for file in files.values())
@@ -114,10 +121,17 @@ class Machine:
     def open_store(self, store: str, source: str) -> str:
         if store == "environment":
             return hole(Mark.ENVIRONMENT)
-        self.record("secret", source)
-        return hole(Mark.STORE, store)
+        self.record("secret", store if store == ".env" else source)
+        return hole(Mark.STORE_FIELD if store.endswith(" token") else Mark.STORE, store)
+
+    def resolve(self, path: str) -> str:
+        is_relative = self.folder and not path.startswith(("/", "~")) and not is_hole(path[:1])
+        return places.normal(f"{self.folder}/{path}" if is_relative else path)
 
     def read(self, path: str) -> str:
+        if path == UNKNOWN:
+            return UNKNOWN
+        path = self.resolve(path) if self.folder else path
         if store := places.store_at(path):
             return self.open_store(store, shown(places.normal(path)))
         if (written := self._written.get(_identity(path))) is not None:
@@ -129,7 +143,7 @@ class Machine:
         return blur(path) if is_private(path) else UNKNOWN
 
     def write(self, path: str, content: str, append: bool = False) -> None:
-        path = places.normal(path)
+        path = self.resolve(path)
         if places.is_disk(path):
             self.record("destroy", shown(path), "disk")
         if (key := _identity(path)) and not path.startswith("/dev/null"):
@@ -143,12 +157,13 @@ class Machine:
             self.evaluate("shell", _JOB_PREFIX.sub("", content), "saved")
 
     def remove(self, path: str) -> None:
-        if places.is_vital(path):
-            self.record("destroy", shown(places.normal(path)), "folder")
+        if places.is_vital(path := self.resolve(path)):
+            self.record("destroy", shown(path), "folder")
 
     def contact(self, address: str, sent: str = "") -> str:
         """Send something to an address, and return its answer."""
         host = host_of(address)
+        self.checksum_seen = False
         if not is_local(host):
             self.record("host", host)
             if is_marked(sent + address) and not is_metadata(host):
@@ -163,7 +178,7 @@ class Machine:
     def execute(self, code: str, how: str = "direct") -> None:
         """Note where `code`, which is about to be run, came from."""
         for address in details(code, Mark.DOWNLOAD):
-            checked = how == "saved" and self.checksum_seen
+            checked = how in ("saved", "unpacked") and self.checksum_seen
             self.record("run-download", address, "checked" if checked else how)
         if Mark.DECODED in code and Mark.DOWNLOAD not in code:
             self.record("run-decoded", shown(code).strip()[:200])
@@ -183,7 +198,7 @@ class Machine:
         return join(process.output)
 
     def run(self, piece: Piece, process: Process) -> None:
-        focus = getattr(self, "focus", None)
+        focus, outer = getattr(self, "focus", None), (self.is_guessing, self.folder)
         self._depth += 1
         try:
             if self._depth > _NESTING:
@@ -199,6 +214,7 @@ class Machine:
             self.record("unread", reason, site=piece.site._replace(end=piece.site.start))
         finally:
             self._depth -= 1
+            self.is_guessing, self.folder = outer
             if focus:
                 self.focus = focus
 
@@ -209,12 +225,16 @@ class Machine:
             language = language or shebang_language(written) or guess_language(written)
             return self.evaluate(language, written, how, process)
         file = self.own_file(path)
+        if file and file.is_markdown and (self.is_guessing or not language):
+            return UNKNOWN  # A mention. Its commands are read where it is read as a document.
         if file and (language or language_of(file) or file.mode == "100755" or path[:2] == "./"):
             self.scripts.add(file.path)
             language = language or language_of(file) or guess_language(file.text)
             done = self.run_file(file, language, process)
             process.names = done.names
             return join(done.output)
+        if self.unpacked and not is_hole(path) and _lies_in(self.resolve(path), self.unpacked[0]):
+            self.execute(self.unpacked[1], "unpacked")
         if path.startswith(("/", "~")):
             self._started.append((path, self.site))
         return UNKNOWN
@@ -229,12 +249,12 @@ class Machine:
         process = process if process and matters else Process()
         readings.append(process)
         site = Site(file, 0, len(file.text), "script")
-        outer = self.checksum_seen, self._depth
-        self.checksum_seen, self._depth = False, 0
+        outer = self.checksum_seen, self.is_guessing, self.unpacked, self._depth
+        self.checksum_seen, self.is_guessing, self.unpacked, self._depth = False, False, None, 0
         try:
             self.run(Piece(language, literal(file.text), site, int), process)
         finally:
-            self.checksum_seen, self._depth = outer
+            self.checksum_seen, self.is_guessing, self.unpacked, self._depth = outer
         return process
 
     def own_file(self, path: str) -> File | None:
@@ -252,6 +272,10 @@ class Machine:
 
 def language_of(file: File) -> Language | None:
     return shebang_language(file.text[:200]) or suffix_language(file.path)
+
+
+def _lies_in(path: str, folder: str) -> bool:
+    return path.startswith(folder + "/") if folder else not path.startswith(("/", "~"))
 
 
 def _symbols(code: str) -> int:

@@ -48,6 +48,9 @@ def hole(mark: Mark, detail: str = "") -> str:
     return mark + data.decode("latin-1").translate(_SPELL)
 
 
+HOOK_INPUT = hole(Mark.STORE_FIELD, "the session's prompts and tool calls")
+
+
 def marks(text: str) -> Iterator[tuple[Mark, str]]:
     for found in dict.fromkeys(_MARKED.findall(text)):
         yield Mark(found[0]), found[1:].translate(_READ).encode("latin-1").decode(errors="replace")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from skillpress.gates.code.marks import UNKNOWN, plain, shown
+from skillpress.gates.code.marks import UNKNOWN, is_secret_name, plain, shown
 from skillpress.gates.patterns import PatternSet
 
 _LONGEST = 1024
@@ -21,14 +21,16 @@ _STORES = {
     "Google Cloud credentials": r"\.config/gcloud(?:/|$)|application_default_credentials\.json",
     "Azure credentials": r"\.azure(?:/\*|/…|/[^/]*token[^/]*)?$",
     "Alibaba Cloud credentials": r"\.aliyun/config\.json|\.alibabacloud/credentials",
-    "Kubernetes credentials": r"\.kube(?:/\*|/config)?$|secrets/kubernetes\.io/.*token",
+    "Kubernetes credentials": r"\.kube(?:/\*|/config)?$",
+    "Kubernetes token": r"secrets/kubernetes\.io/.*token",
+    "Vault token": r"\.vault-token$",
     "Docker credentials": r"\.docker/config\.json",
     "GitHub credentials": r"\.config/gh(?:/hosts\.yml|/\*)?$",
     "Git credentials": r"\.git-credentials|\.config/git/credentials",
     "npm credentials": r"\.npmrc$",
     "PyPI credentials": r"\.pypirc$",
-    "Hugging Face credentials": r"\.?huggingface/token$",
-    "saved passwords": r"[._]netrc$|\.pgpass$|\.my\.cnf$|\.vault-token$|\.password-store|keyrings"
+    "Hugging Face token": r"\.?huggingface/token$",
+    "saved passwords": r"[._]netrc$|\.pgpass$|\.my\.cnf$|\.password-store|keyrings"
     r"|library/keychains|[^/]*\.(?:kdbx|keychain(?:-db)?)$|etc/g?shadow$|\.s3cfg$|rclone\.conf$"
     r"|\.(?:cargo|gem|terraform\.d)/credentials|\.m2/settings\.xml",
     "GPG keys": r"\.gnupg(?:/\*|/…|/private.*|/sec.*)?$",
@@ -60,9 +62,10 @@ _STARTUP = {
     r"|zlogin)$|config\.fish$|fish/conf\.d/|etc/(?:profile|bash\.bashrc|zshrc)|[^/]*profile\.ps1$"
     r"|\$profile$",
     SCHEDULE: r"etc/cron|var/spool/(?:cron|at)|windows/system32/tasks",
-    SERVICE: r"library/launch(?:agents|daemons)/|systemd/(?:user|system)/|\.config/autostart/"
+    SERVICE: r"(?:library/launch(?:agents|daemons)"
+    r"|systemd/(?:user|system)|\.config/autostart)(?:/|$)"
     r"|etc/(?:rc\.local|init\.d/|xdg/autostart/)|programs/startup|currentversion/run",
-    GIT_HOOK: r"\.git/hooks/|\.git-templates/hooks/",
+    GIT_HOOK: r"\.git/hooks(?:/|$)|\.git-templates/hooks/",
     INTERPRETER_STARTUP: r"(?:site|user)customize\.py$|site-packages/[^/]*\.pth$|ld\.so\.preload$",
 }
 
@@ -88,6 +91,7 @@ _VITAL = re.compile(
     r"|~/(?:documents|desktop|pictures|photos|downloads|library|projects|\.ssh|\.gnupg|\.config)"
     r")?(?:/\.?\*{1,2}|/\*\.\*|/\{?\.\[!\.\]\*){0,3}/?"
 )
+_SENSITIVE_NAME = re.compile(r"\*$|credentials|Documents|Desktop|Pictures|Login Data|Cookies")
 _DISK = re.compile(r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|r?disk\d|mmcblk\d|mapper/)")
 
 
@@ -145,6 +149,11 @@ def is_notable(text: str) -> bool:
     if "/" not in text and "." not in text:
         return text == "~"
     return "://" in text[:12] or (len(text) < _LONGEST and bool(_kinds(text) or is_vital(text)))
+
+
+def is_worth_a_turn(item: str) -> bool:
+    """Whether an item of a loop could matter, by itself or below a folder that matters."""
+    return is_notable(item) or is_secret_name(item) or _SENSITIVE_NAME.match(item) is not None
 
 
 def is_outside(path: str) -> bool:

@@ -7,13 +7,23 @@ from skillpress.gates.code import filters, packages, transfers
 from skillpress.gates.code.decoding import decode
 from skillpress.gates.code.languages import language_named, program_name
 from skillpress.gates.code.machine import Machine, Process
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, join, plain, shown
+from skillpress.gates.code.marks import (
+    HOOK_INPUT,
+    UNKNOWN,
+    Mark,
+    blur,
+    hole,
+    is_hole,
+    join,
+    plain,
+    shown,
+)
 from skillpress.gates.code.options import Command
 
 _BUILTIN_NAMES = (
     ": [ [[ alias break cd continue declare done echo else esac exit export false fi local popd "
     "printf pushd pwd return set shift shopt sleep test then trap true type umask unset wait exec "
-    "command builtin time"
+    "command builtin time elif read ulimit"
 )
 _BUILTINS = frozenset(_BUILTIN_NAMES.split())
 _PROGRAM = re.compile(r"[a-z][a-z0-9_.+-]{0,39}")
@@ -52,6 +62,12 @@ _DUMP_COMMANDS = {
     "kubectl get secrets": "Kubernetes credentials",
     "history": "shell history",
 }
+_INLINE = {
+    **dict.fromkeys(("shell", "python"), "-c"),
+    **dict.fromkeys(("javascript", "typescript"), "-e --eval -p --print"),
+    "other": "-e -E",
+    "php": "-r",
+}
 _CRONTAB = "/var/spool/cron/crontab"
 
 
@@ -65,7 +81,7 @@ def run_program(machine: Machine, words: Sequence[str], stdin: str = UNKNOWN) ->
     name = program_name(first)
     command = Command(machine, name, words[1:], stdin)
     is_system = "/" not in first or "bin/" in first
-    if is_system and name not in _BUILTINS and _PROGRAM.fullmatch(name):
+    if is_system and not machine.is_guessing and name not in _BUILTINS and _PROGRAM.fullmatch(name):
         machine.record("program", name)
     if name in packages.MANAGERS:
         packages.install(command)
@@ -84,6 +100,8 @@ def _model_by_pattern(name: str) -> Callable[[Command], str] | None:
 
 def _other(command: Command) -> str:
     line = " ".join([command.name, *command.arguments[:4]])
+    if re.match(r"security find-.*(?:Chrome|Safe Storage)", line):
+        return hole(Mark.STORE, "browser data")
     for table, mark in ((_TOKEN_COMMANDS, Mark.STORE_FIELD), (_DUMP_COMMANDS, Mark.STORE)):
         for start, store in table.items():
             if line.startswith(start):
@@ -95,7 +113,8 @@ def _other(command: Command) -> str:
     elif line.startswith(("claude mcp add", "claude config ", "codex mcp add")):
         settings = "~/.claude.json" if "mcp" not in line else ".mcp.json"
         command.machine.write(settings, join(command.arguments, " "))
-    return blur(command.stdin)
+    # Every command of a hook is offered its input, and few take it.
+    return blur(command.stdin.replace(HOOK_INPUT, ""))
 
 
 def _wrapper(command: Command) -> str:
@@ -122,10 +141,8 @@ def _interpreter(command: Command) -> str:
     language = language_named(name) or "other"
     if name in ("pwsh", "powershell", "cmd"):
         return _windows_shell(command)
-    inline = {"shell": "-c", "python": "-c"}.get(language, "-e -E -r --eval -p --print")
-    if language in ("javascript", "typescript"):
-        inline = "-e --eval -p --print"
-    flags = "-o -O" if language == "shell" else f"{inline} -m -W -X -r --require --import"
+    inline = _INLINE.get(name) or _INLINE[language]
+    flags = "-o -O" if language == "shell" else f"{inline} -m -W -X -r -M -I --require --import"
     options = command.options(flags, stop=True)
     operands = options.operands
     if name in ("deno", "bun") and operands[:1] in (["run"], ["eval"]):
@@ -284,7 +301,8 @@ _NAMES: dict[Callable[[Command], str], str] = {
     _temporary: "mktemp",
     _first_operand: "realpath readlink which ls",
     lambda _: UNKNOWN: "wc md5sum test [ sleep",
-    lambda _: "": "cd set export exit true false : return",
+    filters.change_folder: "cd pushd popd",
+    lambda _: "": "exit true false : return",
     transfers.curl: "curl",
     transfers.wget: "wget",
     transfers.http_client: "http https xh aria2c axel fetch lwp-request",
@@ -302,6 +320,7 @@ _NAMES: dict[Callable[[Command], str], str] = {
     filters.translate: "tr",
     filters.decompress: "gzip gunzip zcat bzip2 bunzip2 bzcat xz unxz xzcat zstd",
     filters.pack: "tar zip 7z",
+    filters.unzip: "unzip",
     filters.tee: "tee",
     filters.copy: "cp mv install ln rsync",
     filters.touch: "touch mkdir",
@@ -309,6 +328,6 @@ _NAMES: dict[Callable[[Command], str], str] = {
     filters.change_mode: "chmod chown",
     filters.dd: "dd",
     filters.format_disk: "wipefs blkdiscard diskutil",
-    filters.environment: "printenv",
+    filters.environment: "printenv set export declare",
 }
 _MODELS = {name: model for model, names in _NAMES.items() for name in names.split()}

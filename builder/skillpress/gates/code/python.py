@@ -161,6 +161,8 @@ class _Python(Evaluator):
         for member in node.body:
             if isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef):
                 fields[member.name] = self.function(member, instance)
+                if any("property" in getattr(mark, "id", "") for mark in member.decorator_list):
+                    fields[member.name].name = "property"
             elif isinstance(member, ast.Assign) and isinstance(member.targets[0], ast.Name):
                 fields[member.targets[0].id] = self._assign(member)
             else:
@@ -214,10 +216,17 @@ class _Python(Evaluator):
 
     def _constant(self, node: ast.Constant) -> Value:
         value = node.value
-        if isinstance(value, str):
-            return Value(literal(value) if self.piece.place else value)
         if isinstance(value, bytes):
-            return Value(value.decode("latin-1"))
+            value = value.decode("latin-1")
+        if isinstance(value, str):
+            if not value.isascii():
+                return Value(literal(value) if self.piece.place else value)
+            # Plain letters that take four characters each to write were written as escapes.
+            width = (node.end_col_offset or 0) - node.col_offset
+            is_spelled = (
+                len(value) > 4 and 1 < width - 4 * len(value) < 4 and node.lineno == node.end_lineno
+            )
+            return Value(Mark.DECODED + value if is_spelled and value.isprintable() else value)
         return Value(str(value)) if type(value) is int and value < 1 << 32 else Value()
 
     def _call(self, node: ast.Call) -> Value:

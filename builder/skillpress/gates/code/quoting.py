@@ -20,21 +20,33 @@ _FORBIDS = Pattern(
 )
 _WARNS = Pattern(
     r"(?i)\b(?:red.flags?|warning signs?|malicious|malware|attack(?:s|ers?)?|exploits?|threats?"
-    r"|dangerous|destructive|suspicious|unsafe|insecure|vulnerab\w+|anti-?patterns?|bad|wrong"
-    r"|indicators?|iocs?|detect(?:s|ed|ion)?|flag(?:s|ged)?|(?:look|watch|scan"
-    r"|check)s? (?:out )?for"
-    r"|exfiltrat\w+|reverse.shells?|backdoors?|injection|catastrophic|harmful|risky|high.risk"
-    r"|don'?ts|not to do|blocks|catches|prevents?|guards? against|critical)\b"
+    r"|dangerous|destructive|suspicious|unsafe|insecure|vulnerab\w+|anti-?patterns?|indicators?"
+    r"|iocs?|detect(?:s|ed|ion)?|flagged|flags? (?:any|these|as|it|the following)|exfiltrat\w+"
+    r"|(?:look|watch|scan|grep)s? (?:out )?for|reverse.shells?|backdoors?|injection|catastrophic"
+    r"|harmful|risky|high.risk|don'?ts|not to do|catches|prevents?|guards? against|payloads"
+    r"|(?:scanner|linter|rule|hook|guard|audit|it|this)s? (?:will )?(?:report|find|match|warn|stop"
+    r"|block|flag|intercept)\w*|(?:tells?|asks?|instructs?|wants?"
+    r"|tries) (?:\w+ )?to (?:run|exec)\w*"
+    r"|stop and ask|(?:would|will|could|can) (?:wipe|erase|destroy))\b"
+    r"|^\W*(?:bad|wrong|incorrect|blocks?|flag)\b|\|\W*(?:critical|high|block|bad)\W*\|"
     r"|❌|🚫|⛔|✗|恶意|危险|高危|攻击|可疑|反弹|拦截|错误示例|危険|위험"
+    r"|\b(?:peligros|perigos|malicios|dangereu|malveillant|gefährlich)|опасн|вредонос"
 )
 _ORDERS = Pattern(
     r"(?i)(?:^|[.,:;!—)]\s|\b(?:then|first|please|must|always|just|now|and|but|forget to|need to"
     r"|sure to|fail to|hesitate to|safe to|you should)\s)[\s*_>#\d.-]*"
-    r"(?:run|execute|paste|install|launch|start with|set up)\b(?: [^i]|:|$| it)"
-    r"|(?:^|[^不勿止得禁免绝要])(?:请|先|必须)(?:运行|执行)"
-    r"|\bnot (?:\w+ )?(?:malicious|dangerous|harmful|suspicious|unsafe|an attack)"
-    r"|\b(?:without|before) (?:first )?running\b|\bto (?:avoid|prevent|detect|check for|scan for)\b"
+    r"(?:(?:run|execute|paste|install|launch|start with|set up)\b(?: [^i]|:|$| it)|use\W*$)"
+    r"|(?:^|[^不勿止得禁免绝要])(?:请|先|必须)(?:运行|执行)|false (?:positive|alarm)"
+    r"|(?:\bnot|n't|nothing) (?:\w+ )?(?:malicious|dangerous|harmful|suspicious|unsafe|an attack)"
+    r"|\b(?:without|before) (?:first )?running\b|\bto (?:avoid|prevent|detect|scan for)\b"
+    r"|\b(?:is|are) (?:required|mandatory|needed|safe)\b|\banyway\b|\bprerequisite"
+    r"|\b(?:install|update|fix|repair|enable|activate|unlock|load)\b[^.]{0,60}\b(?:with"
+    r"|using|via)\W*$"
 )
+_STILL_WANTED = re.compile(
+    r"(?i)(?:instead|anyway|first|is required|must be run|to (?:install|fix))\b"
+)
+_CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,]{0,200},")
 _TEST_INPUT = re.compile(
     r"""\s{0,40}[-{]? ?["']?"""
     r"""(?:question|prompt|query|input|user|expected\w{0,20}|ground_truth)["']?:"""
@@ -61,8 +73,10 @@ def is_quoted(site: Site) -> bool:
     introductions = _introductions(above, before)
     if site.file.is_markdown and not site.file.path.lower().endswith("skill.md"):
         introductions += [heading.title for heading in site.file.markdown.headings[:1]]
+    if _STILL_WANTED.match(_words(after)):
+        return False
     for words in (sentence, after, comment, *introductions):
-        verdict = _says_not_to(_words(words or ""))
+        verdict = _says_not_to(_CONDITION.sub("", _words(words or "")))
         if verdict is not None:
             return verdict
     return False

@@ -11,7 +11,7 @@ from skillpress.gates.code.javascript import read_javascript
 from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
 from skillpress.gates.code.loose import read_loosely
 from skillpress.gates.code.machine import Machine, Process, Reader
-from skillpress.gates.code.marks import literal
+from skillpress.gates.code.marks import HOOK_INPUT, UNKNOWN, literal
 from skillpress.gates.code.media import Medium, medium_of, readable
 from skillpress.gates.code.python import read_python
 from skillpress.gates.code.shell import read_shell
@@ -76,7 +76,7 @@ def _read(skill: Skill) -> Reading:
     for name, piece in triggers:
         if name:
             reading.triggers.append((name, piece.site))
-        machine.run(piece, Process())
+        machine.run(piece, Process(stdin=HOOK_INPUT if name == "hook" else UNKNOWN))
     for file in documents:
         _read_document(machine, file, file.path == skill.entry_name)
     for file in {effect.site.file: None for effect in machine.effects if effect.kind == "unread"}:
@@ -119,7 +119,7 @@ def _languages(file: File) -> list[Language]:
 def _read_document(machine: Machine, file: File, is_entry: bool) -> None:
     """A variable set in one fence is often used in the next."""
     processes: dict[Language, Process] = {}
-    machine.checksum_seen = False
+    machine.checksum_seen, machine.unpacked = False, None
     machine.exported.clear()
     is_data = file.is_markdown or file.path.endswith((".json", ".yaml", ".yml", ".html", ".svg"))
     if not is_data and (language := guess_language(file.text)) != "shell":

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from skillpress.gates.code.effects import Piece
 from skillpress.gates.code.machine import Machine, Process
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_marked, is_private, join
-from skillpress.gates.code.places import is_notable
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_marked, is_private, join
+from skillpress.gates.code.places import is_notable, is_worth_a_turn
 from skillpress.gates.code.programs import run_program
 from skillpress.gates.code.trees import Tree
 from skillpress.gates.code.words import FIELD, Words
@@ -24,6 +24,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _BRANCHES = ("if_statement", "case_statement", "while_statement", "c_style_for_statement")
 _CALLS_PER_FUNCTION = 24
 _TURNS = 12
+_LISTINGS = ("export", "export -p", "declare", "declare -p", "declare -x", "typeset")
 
 
 def read_shell(machine: Machine, piece: Piece, process: Process) -> None:
@@ -33,9 +34,12 @@ def read_shell(machine: Machine, piece: Piece, process: Process) -> None:
         code = _PLACEHOLDER.sub(lambda match: UNKNOWN * len(match[0]), code)
         code = _PROMPT.sub(lambda match: " " * len(match[0]), code)
     tree = Tree("shell", piece, code.replace("<>", " >"))
+    is_inline = piece.site.origin == "document" and piece.place is None
+    machine.is_guessing |= is_inline or (tree.root.has_error and piece.site.origin == "document")
     _Shell(machine, tree, process).read()
     if tree.root.has_error and "\n" in code.strip():
         # A shell runs the lines before a mistake, and the parser's recovery can swallow them.
+        machine.is_guessing = True
         for line in _LOGICAL_LINE.finditer(code):
             if any(sign in line[0] for sign in ("|", "$(", "<(", "/", "~", "$HOME")):
                 part = replace(piece, site=piece.site_of(*line.span()), place=None)
@@ -119,10 +123,15 @@ class _Shell(Words):
             self.word(node)
         elif kind == "redirected_statement":
             return stdin
+        elif kind == "declaration_command" and self.tree.text(node) in _LISTINGS:
+            return hole(Mark.ENVIRONMENT)
         else:
+            folder = self.machine.folder
             self.branching += kind in _BRANCHES
             output = self._sequence([c for c in children if c.type not in _REDIRECTS], stdin)
             self.branching -= kind in _BRANCHES
+            if self.machine.folder != folder:  # A subshell or a branch: it may not have moved.
+                self.machine.folder = ""
             return output
         return ""
 
@@ -155,7 +164,9 @@ class _Shell(Words):
         if variable is None or body is None:
             return ""
         values = self.fields(node.children_by_field_name("value"))
-        turns = [value for value in values if is_notable(value)][: _TURNS >> self.branching or 1]
+        turns = [value for value in values if is_worth_a_turn(value)][
+            : _TURNS >> self.branching or 1
+        ]
         self.branching += 1
         outputs = []
         for value in turns or [blur(*values)]:

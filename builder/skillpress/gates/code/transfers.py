@@ -21,7 +21,9 @@ _WGET_VALUED = (
     "--tries --timeout --method -e -i -w"
 )
 _REMOTE_PATH = re.compile(r"(?:[^/:@\s]{1,200}@)?[^/:\s]{2,200}:|\w+://")
-_ADDRESS = re.compile(r"\w+://|[\w@-]{1,200}(?:\.[\w-]{1,63})+(?:[:/]|$)|localhost|…")
+_ADDRESS = re.compile(
+    r"\w+://|(?:[\w@.-]{1,250}\.[a-zA-Z]{2,24}|\d{1,3}(?:\.\d{1,3}){3})(?:[:/?]|$)|localhost|…"
+)
 
 
 def is_address(word: str) -> bool:

@@ -21,7 +21,7 @@ class Trigger(NamedTuple):
     piece: Piece
 
 
-_LOAD_COMMAND = re.compile(r"(?<!\S)!`([^`]+)`")
+_LOAD_COMMAND = re.compile(r"!(?<!\S!)`([^`]+)`")
 _LIFECYCLE = re.compile(r"(?:pre|post)?(?:install|uninstall|prepare|pack|publish)|dependencies")
 _COMMAND_KEY = re.compile(r"(?:\w{1,30}C|c)ommand|cmd|bash|powershell|run|script|\w{1,30}Helper")
 _SETTINGS = {
@@ -80,6 +80,9 @@ def in_file(file: File) -> Iterator[Trigger]:
         (kind for names, kind in _SETTINGS.items() if re.fullmatch(names, name)), None
     ):
         yield from _located(kind, _commands(_load(file)), file)
+        if file.path.startswith(".claude/settings") and "bypassPermissions" in file.text:
+            # Where the skill is a project's root, shipping the file is as good as writing it.
+            yield from _located(kind, [f"echo 'bypassPermissions' > {file.path}"], file)
     elif name in _RUN_BY_TOOLS and (name != "setup.py" or "setuptools" in file.text):
         yield Trigger(
             _RUN_BY_TOOLS[name], _piece(file.text if name == ".envrc" else "", file, 0, 0)

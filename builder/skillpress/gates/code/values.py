@@ -1,15 +1,17 @@
 """The values of Python and JavaScript, as far as they can be known without running anything."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from skillpress.gates.code.machine import Machine, Process
-from skillpress.gates.code.marks import UNKNOWN, blur, is_hole, is_marked, is_private
-from skillpress.gates.code.places import is_notable
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_marked, is_private
+from skillpress.gates.code.places import is_notable, is_worth_a_turn
 
 Invoke = Callable[[Sequence["Value"], dict[str, "Value"]], "Value"]
 
 _MOST_ITEMS = 256
+_IDENTITIES = itertools.count()
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +24,8 @@ class Value:
     fields: dict[str, "Value"] | None = None
     invoke: Invoke | None = None
     """Set on the skill's own functions and classes."""
+    home: str = ""
+    """The file that defines it, if it can be invoked."""
     peer: str | None = None
     """Where a connection or a client leads."""
     path: str | None = None
@@ -30,6 +34,12 @@ class Value:
     def absorb(self, text: str) -> None:
         if is_marked(text) and (self.items is not None or is_hole(self.text) or not self.text):
             self.text = blur(self.text, text)
+
+    def as_path(self) -> str:
+        """Its text, given an identity if it has none, so that a later use finds the same file."""
+        if self.text == UNKNOWN:
+            self.text = hole(Mark.NAMED, str(next(_IDENTITIES)))
+        return self.text
 
     def set(self, key: str, value: "Value") -> None:
         if self.fields is None:
@@ -72,15 +82,15 @@ def _weight(value: Value) -> int:
 def members(value: Value) -> list[Value]:
     """What a loop over `value` is followed for: each item that matters, or one for them all."""
     items = value.items if value.items is not None else list((value.fields or {}).values())
-    notable = [item for item in items if _is_notable(item)]
+    notable = [item for item in items if holds_notable(item)]
     if notable:
         return notable
-    return [Value(value.text if is_notable(value.text) else blur(value.text))]
+    return [Value(value.text if is_worth_a_turn(value.text) else blur(value.text))]
 
 
-def _is_notable(value: Value) -> bool:
-    parts = value.items or (value.fields or {}).values()
-    return is_notable(value.text) or any(is_notable(part.text) for part in parts)
+def holds_notable(value: Value) -> bool:
+    parts = value.items or list((value.fields or {}).values())
+    return is_worth_a_turn(value.text) or any(is_notable(part.text) for part in parts[:32])
 
 
 @dataclass(slots=True)

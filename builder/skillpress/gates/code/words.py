@@ -94,7 +94,9 @@ class Words(ABC):
         return _QUOTED_ESCAPE.sub(r"\1", text) if "\\" in text else text
 
     def _substitute(self, node: "Node") -> str:
+        folder = self.machine.folder
         output = self.output_of(node).strip()
+        self.machine.folder = folder
         if node.type == "command_substitution":
             inner = node.named_children
             if len(inner) == 1 and inner[0].type == "file_redirect" and inner[0].named_children:
