@@ -20,8 +20,9 @@ from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock, license_
 from skillpress.settings.policy import Policy
 from skillpress.skill.package import Skill
 from skillpress.source.source import Source
-from skillpress.source.tree import ancestors
+from skillpress.source.tree import ancestors, is_within, join
 
+_CONSEQUENCE = "ships-withheld-skill"
 _PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 
 
@@ -104,12 +105,24 @@ def screen(
         if record is None:
             why = skipped.get(arrival.folder, "it is not found as a skill")
             refusals.append(Refusal(path, f"it would not be listed at {arrival.folder}: {why}"))
-        elif errors := tuple(it for it in record.findings if it.withholds):
+        elif record.status == "withheld":
+            # The cause may lie in a skill nested in it.
+            family = (it for it in found.records if is_within(it.path, arrival.folder))
+            found_errors = (it for member in family for it in member.findings if it.withholds)
+            by_place = {(it.rule, it.path, it.line): it for it in found_errors}
+            errors = tuple(sorted(by_place.values(), key=lambda it: it.rule == _CONSEQUENCE))
             rules = ", ".join(sorted({it.rule for it in errors}))
-            refusals.append(Refusal(path, f"it fails {rules}", errors))
+            shown = (_at_source(it, arrival) for it in errors)
+            refusals.append(Refusal(path, f"it fails {rules}", tuple(shown)))
         else:
             accepted.append(arrival)
     return accepted, refusals
+
+
+def _at_source(finding: Finding, arrival: Arrival) -> Finding:
+    """A refused skill is never written here, so the path that helps is the one at its source."""
+    name = finding.path.removeprefix(f"{arrival.folder}/")
+    return msgspec.structs.replace(finding, path=join(arrival.offer.location.path, name))
 
 
 def _with(home: Source, lock: Mapping[str, Import], arrivals: Sequence[Arrival]) -> ComposedTree:

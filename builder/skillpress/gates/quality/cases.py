@@ -88,8 +88,11 @@ def cases_of(skill: Skill) -> list[Case]:
     except (ValueError, RecursionError) as error:
         raise CasesError(f"it is not JSON: {error}") from error
     written = cases_in(document)
-    if not written:
+    lists = document.values() if isinstance(document, dict) else [document]
+    if not written and [] not in lists:
         raise CasesError("it holds no list of cases")
+    if written and any(isinstance(it, list) and written[0] in it and it != written for it in lists):
+        raise CasesError("one of its cases is not an object")
     if len(written) > MOST_CASES:
         raise CasesError(f"it has {len(written):,} cases; the limit is {MOST_CASES:,}")
     cases = []
