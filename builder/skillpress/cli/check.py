@@ -29,6 +29,9 @@ def command(
         str | None,
         typer.Option(metavar="COMMIT", help="With --base, let this commit use its own policy."),
     ] = None,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="Judge only what is not committed yet.")
+    ] = False,
     policy_file: PolicyOption = None,
     output: Annotated[Format, typer.Option("--format", help="How to report.")] = "text",
     profile: Annotated[
@@ -52,12 +55,15 @@ def command(
     llm_timeout: llm.LlmTimeout = llm.DEFAULT_SECONDS,
 ) -> None:
     """Run the gates, and report what they find."""
-    if dry_run and not fix:
-        raise UsageError("--dry-run goes with --fix")
-    if accept_policy is not None and (base is None or policy_file):
-        raise UsageError("--accept-policy goes with --base, and not with --policy")
-    if write_baseline and base is not None:
-        raise UsageError("a baseline covers every skill, so it cannot be written with --base")
+    for misused, message in (
+        (dry_run and not fix, "--dry-run goes with --fix"),
+        (accept_policy and (not base or policy_file), "--accept-policy needs --base, not --policy"),
+        (changed and (base or ref), "--changed goes with neither --base nor --ref"),
+        (write_baseline and (base or changed), "a baseline covers every skill, not a change"),
+        (base == "", "--base is empty"),
+    ):
+        if misused:
+            raise UsageError(message)
     if fix:
         with open_source(path, ref) as source:
             result = survey(source, source.policy(policy_file).with_profile(profile))
@@ -70,24 +76,23 @@ def command(
         from skillpress.model.adapter import choose_model
 
         review = partial(scan.review, choose_model(llm_command, llm_url, llm_model, llm_timeout))
-    if base is not None:
-        from skillpress.review.pull_request import review_change
+    with open_source(path, ref or ("HEAD" if accept_policy else None)) as source:
+        if base or (changed and source.commit):
+            from skillpress.review.pull_request import review_change
 
-        with open_source(path, ref or ("HEAD" if accept_policy else None)) as source:
+            if accept_policy and accept_policy != source.commit:
+                notice(f"The accepted commit is not {source.commit}, so the base's policy applies.")
             judged = review_change(
                 source,
-                base,
-                accept=bool(accept_policy) and accept_policy == source.commit,
+                base or "HEAD",
+                accept=changed or (bool(accept_policy) and accept_policy == source.commit),
                 policy=source.policy(policy_file) if policy_file else None,
                 profile=profile,
                 as_of=parse_time(as_of),
                 scan=review,
             )
-        if accept_policy and accept_policy != source.commit:
-            notice(f"The accepted commit is not {source.commit}, so the base's policy applies.")
-        print_review(judged, output, everything)
-        raise typer.Exit(int(judged.fails))
-    with open_source(path, ref) as source:
+            print_review(judged, output, everything)
+            raise typer.Exit(int(judged.fails))
         policy = source.policy(policy_file).with_profile(profile)
         result = survey(source, policy, as_of=parse_time(as_of), also_now=True, review=review)
     result.require_skills()

@@ -48,4 +48,5 @@ class Ledger(Struct, kw_only=True):
 
 def content_digest(files: tuple[FileEntry, ...]) -> str:
     """A skill's digest without its signature, as signing a version does not make another."""
-    return skill_digest((it.path, it.mode, it.digest) for it in files if it.path != "skill.oms.sig")
+    unsigned = (it for it in files if it.path.rpartition("/")[2] != "skill.oms.sig")
+    return skill_digest((it.path, it.mode, it.digest) for it in unsigned)

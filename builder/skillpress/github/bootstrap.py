@@ -1,4 +1,4 @@
-"""Installs the Action's own copy of Skillpress. It runs first, so it uses only the standard library.
+"""Installs the Action's own copy of Skillpress, with nothing but the standard library.
 
 `python -I bootstrap.py keys` names the folders and caches; `install` fills the environment.
 """

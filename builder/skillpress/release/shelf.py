@@ -1,4 +1,4 @@
-"""Releases that were already made. Nothing is read from one until its signature has been checked."""
+"""Releases that were already made. Nothing in one is believed until its signature is checked."""
 
 import hashlib
 import re
@@ -19,6 +19,7 @@ from skillpress.release.signers import ReleaseSigners
 
 TAG_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,98}[A-Za-z0-9])?")
 """A release's tag is also a folder's name and part of an address."""
+_ROW = re.compile(r"([0-9a-f]{64})  ([\w.-]+)")
 
 
 class Shelf(Protocol):
@@ -89,8 +90,10 @@ class Sealed:
 def open_release(shelf: Shelf, tag: str, signers: ReleaseSigners) -> Sealed:
     listing = shelf.file(tag, CHECKSUMS_ASSET).read_bytes()
     signers.verify(listing, shelf.file(tag, SEAL_ASSET).read_bytes(), f"release {tag}")
-    rows = re.findall(r"^([0-9a-f]{64})  (\S+)$", listing.decode(errors="replace"), re.MULTILINE)
-    sealed = Sealed(tag, shelf, {asset: checksum for checksum, asset in rows})
+    rows = [_ROW.fullmatch(line) for line in listing.decode(errors="replace").splitlines()]
+    if not all(rows):  # The same key may sign other documents.
+        raise VerificationError(f"{CHECKSUMS_ASSET} of release {tag} is no list of checksums")
+    sealed = Sealed(tag, shelf, {row[2]: row[1] for row in rows if row})
     _ = sealed.release  # Or an old release's assets could pass for a new one's.
     return sealed
 

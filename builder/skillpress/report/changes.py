@@ -179,6 +179,12 @@ def listing_cost(changes: Sequence[SkillChange]) -> int:
     return sum(card(change.after) - card(change.before) for change in changes)
 
 
+def totals(changes: Sequence[SkillChange]) -> str:
+    cost = listing_cost(changes)
+    listing = f" The list of skills costs {cost:+,} tokens." if cost else ""
+    return f"{tally(changes).capitalize()}.{listing}"
+
+
 def changes_report(changes: Sequence[SkillChange], most: int | None = None) -> Iterator[str]:
     """For a terminal."""
     for change in by_interest(changes):

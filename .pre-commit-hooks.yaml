@@ -1,0 +1,8 @@
+- id: skillpress
+  name: Skillpress
+  description: Check the skills that this commit changes.
+  entry: skillpress check --changed
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]

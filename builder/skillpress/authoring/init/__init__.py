@@ -1,0 +1,1 @@
+"""Setting a repository up: its settings, workflows and code owners."""

@@ -1,0 +1,217 @@
+"""The files that `init` writes. None that exists is changed."""
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+
+from skillpress.authoring.init.action_source import choose_action, require_reference
+from skillpress.base.atomic import write_file
+from skillpress.base.errors import UsageError
+from skillpress.base.version import __version__
+from skillpress.settings.catalog import browsable
+from skillpress.settings.policy import BASELINE_FILE, SETTINGS_FILE, Policy
+from skillpress.source.git import GitError
+from skillpress.source.repository import Repository
+from skillpress.source.source import Source
+
+RELEASE_KEY = ".skillpress/release.pub"
+_OWNER_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+_OWNER = re.compile(r"@[\w-]+(/[\w.-]+)?|[\w.+-]+@[\w.-]+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wishes:
+    action: str | None = None
+    owner: str | None = None
+    key: Path | None = None
+    """The public half of the key to sign with. Without one, signing is keyless."""
+    pages: bool = False
+    shards: int = 1
+    sign: str | None = None
+    """The folder whose skills are signed on merge."""
+    sync: bool = False
+    agent: str | None = None
+    """The command that scheduled evals run."""
+
+
+@dataclass
+class Scaffold:
+    written: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    to_do: list[str] = field(default_factory=list)
+
+
+def scaffold(source: Source, wishes: Wishes) -> Scaffold:
+    repository, root = source.repository, source.root
+    if repository is None or source.kind != "working-tree":
+        raise UsageError(f"{root} is not a git working tree", "Run `git init` there first.")
+    _require_sound(wishes, root)
+    policy = source.policy()
+    address = browsable(repository.remote_url() or "")
+    key = _public_key(wishes.key) if wishes.key else None
+    workflows = {} if address and "gitlab" in address.split("/")[2] else _workflows(wishes)
+    context = {
+        "wishes": wishes,
+        "version": __version__,
+        "address": address,
+        "tags": policy.settings.release.tags,
+        "on_github": bool(address and address.startswith("https://github.com/")),
+        "title": (address or root.name).rpartition("/")[2],
+        "branch": _default_branch(repository),
+        "owner": wishes.owner or _likely_owner(address),
+        "key": RELEASE_KEY if key else None,
+        "guarded": _guarded(policy),
+    }
+    result = Scaffold()
+    templates = {SETTINGS_FILE: "skillpress.toml", **workflows}
+    if workflows:
+        existing = next((it for it in _OWNER_FILES if _exists(root, it)), _OWNER_FILES[0])
+        templates[existing] = "CODEOWNERS"
+    if wishes.sync or wishes.agent:
+        templates[".skillpress/.gitattributes"] = "gitattributes"
+    for path in (*templates, *([RELEASE_KEY] if key else [])):
+        _require_inside(root, path)
+        (result.kept if _exists(root, path) else result.written).append(path)
+    if workflows.keys() & set(result.written):
+        earlier = "".join(_text(root / path) for path in workflows if path in result.kept)
+        context["action"] = action = choose_action(repository, address, wishes.action, earlier)
+        if action.branch:
+            result.to_do.append(
+                f"Run `git push origin {action.branch}`, and keep that branch: the workflows use "
+                "the copy of Skillpress on it. To use a published copy, give --action."
+            )
+    files = {
+        path: _render(templates[path], context) for path in result.written if path in templates
+    }
+    for path in result.written:
+        write_file(root / path, files.get(path) or key or b"")
+    result.to_do += _advice(root, wishes, policy, result, context["owner"], bool(workflows))
+    return result
+
+
+def _workflows(wishes: Wishes) -> dict[str, str]:
+    wanted = {
+        "check": True,
+        "release": True,
+        "pages": wishes.pages,
+        "sign": wishes.sign,
+        "sync": wishes.sync,
+        "eval": wishes.agent,
+    }
+    return {_workflow(name): f"{name}.yml" for name, wish in wanted.items() if wish}
+
+
+def _workflow(name: str) -> str:
+    return f".github/workflows/skillpress-{name}.yml"
+
+
+def _require_sound(wishes: Wishes, root: Path) -> None:
+    if wishes.action is not None:
+        require_reference(wishes.action)
+    if wishes.owner is not None and not _OWNER.fullmatch(wishes.owner):
+        raise UsageError("--owner must be @user, @organisation/team or an email address")
+    if wishes.shards > 1 and not wishes.pages:
+        raise UsageError("--shards goes with --pages")
+    if wishes.sign is not None:
+        _require_inside(root, wishes.sign)
+        if not (root / wishes.sign).is_dir() or Path(wishes.sign).is_absolute():
+            raise UsageError(f"--sign {wishes.sign!r} is no folder, from the repository's root")
+
+
+def _require_inside(root: Path, path: str) -> None:
+    if not (root / path).resolve().is_relative_to(root):
+        raise UsageError(f"{path} leads out of the repository")
+
+
+def _exists(root: Path, path: str) -> bool:
+    return os.path.lexists(root / path)
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8", errors="replace") if path.is_file() else ""
+
+
+def _public_key(path: Path) -> bytes:
+    from skillpress.trust.documents import pin_key
+
+    data = path.read_bytes()
+    if b"PRIVATE KEY" in data:
+        raise UsageError(f"{path} is a private key; --key takes the public one, which is committed")
+    return (pin_key(data, str(path)).key or "").encode()
+
+
+def _ask(repository: Repository, *arguments: str) -> str | None:
+    try:
+        return repository.git.text(*arguments)
+    except GitError:
+        return None
+
+
+def _default_branch(repository: Repository) -> str:
+    """`init` is often run on a branch that is about to become a pull request."""
+    if remote := _ask(repository, "symbolic-ref", "refs/remotes/origin/HEAD"):
+        return remote.removeprefix("refs/remotes/origin/")
+    for name in ("main", "master"):
+        if _ask(repository, "rev-parse", "--verify", f"refs/heads/{name}"):
+            return name
+    return _ask(repository, "symbolic-ref", "--short", "HEAD") or "main"
+
+
+def _likely_owner(address: str | None) -> str | None:
+    if address and address.startswith("https://github.com/"):
+        return f"@{address.split('/')[3]}"
+    return None
+
+
+def _guarded(policy: Policy) -> list[str]:
+    named = sorted(posixpath.normpath(path) for path in policy.settings.referenced_files())
+    paths = [SETTINGS_FILE, BASELINE_FILE, ".skillpress/", ".github/", *named]
+    return [f"/{path}".replace(" ", "\\ ") for path in dict.fromkeys(paths) if path.isprintable()]
+
+
+def _render(template: str, context: dict[str, object]) -> bytes:
+    # Workflows use double braces themselves.
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        variable_start_string="<<",
+        variable_end_string=">>",
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    return environment.get_template(f"{template}.jinja").render(context).encode(errors="replace")
+
+
+def _advice(
+    root: Path, wishes: Wishes, policy: Policy, result: Scaffold, owner: object, has_workflows: bool
+) -> Iterator[str]:
+    if not has_workflows:
+        yield "For GitLab, copy docs/examples/gitlab-ci.yml from Skillpress's source."
+        return
+    for path in _OWNER_FILES:
+        if path in result.kept and SETTINGS_FILE not in _text(root / path):
+            yield f"In {path}, give your maintainers {', '.join(_guarded(policy))}."
+        if path in result.written and owner is None:
+            yield f"In {path}, name your maintainers."
+        elif path in result.written and wishes.owner is None:
+            yield f"If {owner} is an organisation, name one of its teams in {path}."
+    yield "Protect the default branch: require the check `Skillpress` and a code owner's review."
+    if wishes.key:
+        yield "Store the private key as the repository secret SKILLPRESS_SIGNING_KEY."
+        if not policy.settings.release.signers and SETTINGS_FILE in result.kept:
+            yield f'In {SETTINGS_FILE}, add [[release.signers]] with key = "{RELEASE_KEY}".'
+    if (wishes.sign or wishes.agent) and not _text(root / SETTINGS_FILE).count("trust.publishers"):
+        yield "List each signing workflow under [[trust.publishers]]; its header says how."
+    if wishes.pages:
+        yield "Under Settings > Pages, choose GitHub Actions. The site is public on most plans."
+        if "skillpress-pages.yml" not in _text(root / _workflow("release")):
+            yield f"Delete {_workflow('release')} and run this again, so that a release deploys."
+    yield "Commit these files. To release, push a tag such as v1.0.0."

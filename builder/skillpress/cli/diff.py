@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from skillpress.base.errors import UsageError
+from skillpress.cli.output import print_json, print_lines
+
+_SIDE = "A ref, or a catalog: a folder, an address or a release bundle."
+
+
+def command(
+    before: Annotated[str, typer.Argument(help=_SIDE)],
+    after: Annotated[
+        str | None, typer.Argument(help="The same. By default, the working tree.")
+    ] = None,
+    repo: Annotated[Path, typer.Option(help="The repository, or a folder of it.")] = Path(),
+    output: Annotated[
+        Literal["text", "json", "markdown"], typer.Option("--format", help="How to report.")
+    ] = "text",
+) -> None:
+    """Show what changed: skills, capabilities, tiers, signers and token cost."""
+    from skillpress.report.changes import changes_report, totals
+    from skillpress.report.markdown import diff_markdown
+    from skillpress.review.sides import diff_of
+
+    if "" in (before, after):
+        raise UsageError("a side of the comparison is empty", _SIDE)
+    if after is None and ".." in before and "://" not in before and not Path(before).exists():
+        raise UsageError("give the two refs apart, as in `skillpress diff v1.0 v1.1`")
+    diff = diff_of(before, after, repo)
+    if output == "json":
+        print_json(diff)
+    elif output == "markdown":
+        print_lines([diff_markdown(diff.changes).rstrip("\n")])
+    else:
+        print_lines([*changes_report(diff.changes), totals(diff.changes)])

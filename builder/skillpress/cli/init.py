@@ -1,0 +1,106 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.base.atomic import write_file
+from skillpress.base.text import counted, one_line
+from skillpress.cli.output import print_lines
+from skillpress.settings.policy import BASELINE_FILE
+from skillpress.source.source import open_source
+
+_MORE = "More workflows"
+
+
+def command(
+    path: Annotated[Path, typer.Argument(help="The repository.")] = Path(),
+    action: Annotated[
+        str | None,
+        typer.Option(
+            metavar="OWNER/NAME@COMMIT",
+            help="Where the Action is. By default, where this copy was installed from, or else a "
+            "new branch that holds this copy.",
+        ),
+    ] = None,
+    owner: Annotated[
+        str | None, typer.Option(metavar="@TEAM", help="Who reviews changes to the policy.")
+    ] = None,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Sign with this public key's private half.")
+    ] = None,
+    baseline: Annotated[
+        bool | None, typer.Option("--baseline/--no-baseline", help="Accept today's errors.")
+    ] = None,
+    pages: Annotated[
+        bool,
+        typer.Option(
+            "--pages", help="Deploy to GitHub Pages, which is public.", rich_help_panel=_MORE
+        ),
+    ] = False,
+    shards: Annotated[
+        int,
+        typer.Option(min=1, max=64, help="Spread that build over N jobs.", rich_help_panel=_MORE),
+    ] = 1,
+    sign: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR", help="Sign this folder's skills on merge.", rich_help_panel=_MORE
+        ),
+    ] = None,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Update imports each week.", rich_help_panel=_MORE)
+    ] = False,
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            "--eval",
+            metavar="AGENT",
+            help="Run evals each week with this command.",
+            rich_help_panel=_MORE,
+        ),
+    ] = None,
+) -> None:
+    """Write the settings, workflows and code owners. Nothing is overwritten."""
+    from skillpress.authoring.init.scaffold import Wishes, scaffold
+
+    wishes = Wishes(
+        action=action,
+        owner=owner,
+        key=key,
+        pages=pages,
+        shards=shards,
+        sign=sign,
+        sync=sync,
+        agent=agent,
+    )
+    with open_source(path) as source:
+        result = scaffold(source, wishes)
+    print_lines(f"Wrote {file}" for file in result.written)
+    print_lines(f"Kept  {file}" for file in result.kept)
+    to_do = [*_offer_baseline(source.root, baseline), *result.to_do]
+    print_lines(["", "Next:", *(f"  {n}. {one_line(it)}" for n, it in enumerate(to_do, 1))])
+
+
+def _offer_baseline(root: Path, wanted: bool | None) -> list[str]:
+    """Gives what is left for the user to do."""
+    from skillpress.catalog.survey import survey
+    from skillpress.gates.adoption.baseline import baseline_of
+
+    if wanted is False or (root / BASELINE_FILE).exists():
+        return []
+    with open_source(root) as source:
+        records = survey(source, source.policy()).records
+    if not records:
+        return ["Start a skill with `skillpress new NAME`."]
+    failing = sum(any(it.fails for it in record.findings) for record in records)
+    if not failing:
+        return []
+    state = f"{counted(failing, 'skill has', 'skills have')} errors, which would stop a release."
+    if wanted is None and sys.stdin.isatty():
+        wanted = typer.confirm(f"{state} Only withhold them, with a baseline?", err=True)
+    if not wanted:
+        return [f"{state} See `skillpress check`; to only withhold them, run `init --baseline`."]
+    write_file(root / BASELINE_FILE, baseline_of(records))
+    print_lines([f"Wrote {BASELINE_FILE}"])
+    return []

@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillpress.base.text import one_line
+from skillpress.cli import model_options as llm
+from skillpress.cli.output import notice, print_lines
+
+
+def command(
+    name: Annotated[str, typer.Argument(help="Lower-case words with hyphens, as in pdf-forms.")],
+    parent: Annotated[
+        Path | None,
+        typer.Option("--in", metavar="DIR", help="By default, where most of the skills are."),
+    ] = None,
+    describe: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT", help="What it is for. A model, if named, drafts it from this."
+        ),
+    ] = None,
+    llm_command: llm.LlmCommand = None,
+    llm_url: llm.LlmUrl = None,
+    llm_model: llm.LlmModel = None,
+    llm_timeout: llm.LlmTimeout = llm.DEFAULT_SECONDS,
+) -> None:
+    """Start a skill that passes the gates."""
+    from skillpress.authoring.new import start_skill
+    from skillpress.model.adapter import choose_model
+
+    asks = describe and (llm_command or llm_url)
+    model = choose_model(llm_command, llm_url, llm_model, llm_timeout) if asks else None
+    started = start_skill(name, parent, describe, model)
+    here = Path.cwd().resolve()
+    file = started.file.relative_to(here) if started.file.is_relative_to(here) else started.file
+    print_lines([one_line(f"Wrote {os.fspath(file)}")])
+    if started.is_draft:
+        notice("It is a draft. Read it, then remove `skillpress.status` to publish it.")
+    else:
+        notice("Agents choose a skill by its description, so write that first.")

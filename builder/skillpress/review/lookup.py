@@ -1,0 +1,64 @@
+"""Which skill a user means by a name, though it may have moved or gone."""
+
+import difflib
+import posixpath
+from collections.abc import Iterator
+
+from skillpress.base.errors import UsageError
+from skillpress.catalog.lineage import Lineage
+from skillpress.catalog.records import outline
+from skillpress.formats.record import SkillRecord
+from skillpress.formats.trust import Commit
+from skillpress.settings.policy import Policy
+from skillpress.skill.discovery import discover
+from skillpress.skill.location import Location
+from skillpress.skill.package import SKILL_MD
+from skillpress.source.source import Source
+from skillpress.source.tree import ancestors
+
+
+def find_current(source: Source, policy: Policy, name: str) -> Location | None:
+    named = dict(_outlines(source, policy))
+    folder = posixpath.normpath(name.replace("\\", "/")).removesuffix(f"/{SKILL_MD}")
+    for matches in (
+        [path for path, (_, it) in named.items() if it.id == name],
+        [path for path, (_, it) in named.items() if it.name == name],
+        [path for path in named if path == folder],
+        [path for path in named if posixpath.basename(path) == folder],
+    ):
+        if len(matches) > 1:
+            hint = f"Name one by its folder: {', '.join(matches[:5])}."
+            raise UsageError(f"several skills are called {name}", hint)
+        if matches:
+            return named[matches[0]][0]
+    return None
+
+
+def _outlines(source: Source, policy: Policy) -> Iterator[tuple[str, tuple[Location, SkillRecord]]]:
+    for location in discover(source, policy).locations:
+        yield location.path, (location, outline(location.load(source.tree, [location.entry_name])))
+
+
+def find_moved(source: Source, policy: Policy, name: str) -> Location | None:
+    lineage = Lineage(source)
+    for location in discover(source, policy).locations:
+        folders = {revision.path for revision in lineage.revisions(location)}
+        if name.rstrip("/") in folders | set(map(posixpath.basename, folders)):
+            return location
+    return None
+
+
+def find_removed(source: Source, policy: Policy, name: str) -> tuple[Commit, Source, Location]:
+    """The commit that removed it, the commit before that, and the skill there."""
+    for step in source.history.steps if source.history else ():
+        for path, change in step.changes.items():
+            folder = next(ancestors(path))
+            gone = change.after is None and posixpath.basename(path) == SKILL_MD
+            if gone and name.rstrip("/") in (folder, posixpath.basename(folder)):
+                before = source.at(f"{step.commit.id}^")
+                if location := find_current(before, policy, folder):
+                    return step.commit, before, location
+    ids = [record.id for _, (_, record) in _outlines(source, policy)]
+    close = difflib.get_close_matches(name[:200], ids, 3)
+    hint = f"Did you mean {' or '.join(close)}?" if close else "Only committed skills have one."
+    raise UsageError(f"there is no history of a skill called {name[:200]!r}", hint)

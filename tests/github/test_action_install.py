@@ -1,0 +1,39 @@
+"""The Action's own installation, from a lock that names one local wheel."""
+
+import hashlib
+import shutil
+import subprocess
+import zipfile
+
+from tests.support.github_runner import PROJECT, run_action
+from tests.support.tools import require
+
+
+def test_it_installs_what_the_lock_names_and_runs_the_code_beside_it(repo, hub, tmp_path):
+    action, wheel = tmp_path / "the action", tmp_path / "locked-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("locked.py", "WORD = 'locked'")
+        archive.writestr(
+            "locked-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: locked\nVersion: 1.0\n"
+        )
+        archive.writestr(
+            "locked-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n"
+        )
+        archive.writestr("locked-1.0.dist-info/RECORD", "")
+    package = action / "builder/skillpress"
+    (package / "github").mkdir(parents=True)
+    (action / "requirements").mkdir()
+    shutil.copy(PROJECT / "action.yml", action)
+    shutil.copy(PROJECT / "builder/skillpress/github/bootstrap.py", package / "github")
+    (package / "__init__.py").write_text("")
+    (package / "__main__.py").write_text("import locked, sys; print(locked.WORD, sys.argv[1])")
+    checksum = hashlib.sha256(wheel.read_bytes()).hexdigest()
+    (action / "requirements/runtime.txt").write_text(f"{wheel.as_uri()} --hash=sha256:{checksum}\n")
+    repo.commit({"skillpress/__main__.py": "print('from the workspace')"})
+
+    options = {"inputs": {"mode": "install"}, "env": {"PIP_NO_INDEX": "1"}, "action": action}
+    run = run_action(hub, "push", {}, "refs/heads/main", installed=False, **options)
+    assert run.code == 0, run.log
+    command = f"{(run.temp / 'path').read_text().strip()}/skillpress"
+    said = subprocess.check_output([require("bash"), command, "a b"], cwd=run.workspace, text=True)
+    assert said == "locked a b\n"
