@@ -143,6 +143,8 @@ def survey(
     for waiver in judge.unused if source.scope == "." else ():
         target = waiver.skill or waiver.path
         result.notices.append(f"The waiver of {waiver.rule} for {target} matches no finding.")
+    for skill_id in sorted(policy.settings.trust.pins.keys() - {it.id for it in view.records}):
+        result.notices.append(f"trust.pins names {skill_id}, which is no skill's id.")
     cache.prune()
     return result
 

@@ -15,6 +15,8 @@ class Listing(Struct, frozen=True, kw_only=True):
     digest: str
     tier: int
     lifecycle: Lifecycle
+    provides: tuple[str, ...] = ()
+    """So that a plan can find a provider without reading every record."""
     record: Artifact
 
 

@@ -67,4 +67,5 @@ def _example_blocks(example: Example) -> Iterator[str]:
 
 def _block(label: str, text: str, language: str) -> str:
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-    return f"{label}:\n\n{fence}{language}\n{visible(text).rstrip()}\n{fence}"
+    shown = re.sub(r"(?m)^(.{200}).+", r"\1…", visible(text).rstrip())
+    return f"{label}:\n\n{fence}{language}\n{shown}\n{fence}"

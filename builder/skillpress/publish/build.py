@@ -136,6 +136,7 @@ def _listing(record: SkillRecord, artifact: Artifact) -> Listing:
         digest=record.digest,
         tier=record.tier,
         lifecycle=record.lifecycle,
+        provides=record.composition.provides,
         record=artifact,
     )
 

@@ -20,6 +20,7 @@ LIFECYCLES: dict[str, Lifecycle] = {
     "active": "active",
     "deprecated": "deprecated",
     "retired": "retired",
+    "disabled": "disabled",
 }
 
 HOST_FIELDS: dict[str, tuple[str, ...]] = {

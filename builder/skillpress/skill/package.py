@@ -1,6 +1,7 @@
 """A skill with all its files in memory."""
 
 import posixpath
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,8 @@ from skillpress.skill.frontmatter import Frontmatter, parse_frontmatter
 
 SKILL_MD = "SKILL.md"
 SIGNATURE_FILE = "skill.oms.sig"
+
+_QUALIFIED = re.compile(r"[a-z0-9-]+([/:][a-z0-9-]+)+")
 
 Result = TypeVar("Result")
 
@@ -62,7 +65,9 @@ class Skill:
 
     @property
     def name(self) -> str:
-        return self.fields.text("name") or self.folder_name or "unnamed"
+        """`sdk/web` and `sdk:web` are `sdk-web`, which is where installers put them."""
+        name = self.fields.text("name") or self.folder_name or "unnamed"
+        return re.sub("[/:]", "-", name) if _QUALIFIED.fullmatch(name) else name
 
     @property
     def id(self) -> str:

@@ -81,8 +81,8 @@ def _name_entry(skill: Skill) -> Entry | None:
     "a skill whose name breaks the specification.",
     fix="Use up to 64 lower-case letters and digits, with single hyphens between words.",
     owasp=("AST04",),
-    flagged=[_named("Table Formatter")],
-    passing=[Example()],
+    flagged=[_named("Table Formatter"), _named("../tables")],
+    passing=[_named("reports/tables")],
     waivable=False,
 ).on_skill
 def name_invalid(skill: Skill, policy: Policy) -> Iterator[Hit]:
@@ -101,7 +101,7 @@ def name_invalid(skill: Skill, policy: Policy) -> Iterator[Hit]:
     "letters outside a to z. Others load the skill under one name and call it by the other.",
     fix="Give the folder and `name` the same name, in a to z, digits and hyphens.",
     owasp=("AST04", "AST10"),
-    flagged=[_named("table-formatter")],
+    flagged=[_named("table-formatter"), _named("reports/tables")],
     passing=[Example()],
 ).on_skill
 def name_not_portable(skill: Skill, policy: Policy) -> Iterator[Hit]:
@@ -109,7 +109,14 @@ def name_not_portable(skill: Skill, policy: Policy) -> Iterator[Hit]:
     if entry is None or name_fault(skill.name):
         return
     span = entry.value.start, entry.value.end
-    if folder and unicodedata.normalize("NFKC", folder) != unicodedata.normalize("NFKC", skill.name):
+    if skill.name != skill.fields.text("name"):
+        message = (
+            f"the specification allows no `/` or `:` in a name; it is listed as `{skill.name}`"
+        )
+        yield Hit(message, None, *span, portability(policy, ("claude-code",)))
+    elif folder and unicodedata.normalize("NFKC", folder) != unicodedata.normalize(
+        "NFKC", skill.name
+    ):
         message = f"the name `{skill.name}` differs from its folder, `{folder}`"
         yield Hit(message, None, *span, portability(policy, ("claude-code",)))
     if not skill.name.isascii():
@@ -129,7 +136,10 @@ def name_not_portable(skill: Skill, policy: Policy) -> Iterator[Hit]:
     passing=[Example(front="compatibility: Needs a wide terminal.")],
 ).on_skill
 def field_too_long(skill: Skill, policy: Policy) -> Iterator[Hit]:
-    for key, limit in (("description", DESCRIPTION_LENGTH), ("compatibility", COMPATIBILITY_LENGTH)):
+    for key, limit in (
+        ("description", DESCRIPTION_LENGTH),
+        ("compatibility", COMPATIBILITY_LENGTH),
+    ):
         entry, text = skill.frontmatter.root.find(key), skill.fields.text(key) or ""
         units, listed = utf16_length(text), len(text) + len(skill.fields.text("when_to_use") or "")
         if entry is None:
