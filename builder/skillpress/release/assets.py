@@ -13,7 +13,7 @@ from skillpress.release.shelf import checksum_of
 from skillpress.release.signers import ReleaseSigners
 from skillpress.trust.signers import Signer
 
-_READ_BY_CLIENTS = ("api/", "archives/")
+_READ_BY_CLIENTS = ("api/", "archives/", names.KEY_ASSET)
 
 
 def write_assets(
@@ -29,7 +29,8 @@ def write_assets(
     assets.write(names.PROVENANCE_ASSET, signer.sign_statement(statement))
     assets.write(names.NOTES_ASSET, notes.encode())
     if signer.pin.key:
-        assets.write(names.KEY_ASSET, signer.pin.key.encode())
+        for output in (assets, site):  # A key's signature does not hold the key.
+            output.write(names.KEY_ASSET, signer.pin.key.encode())
 
     files = (path for path in site.folder.rglob("*") if path.is_file())
     paths = sorted(path.relative_to(site.folder).as_posix() for path in files)

@@ -1,0 +1,127 @@
+import json
+import re
+import subprocess
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+import yaml
+
+from skillpress.settings.policy import BASELINE_FILE
+from tests.support.changes import BROKEN, key_pair, skill
+from tests.support.github_api import serving
+from tests.support.github_runner import PROJECT, open_pull_request, run_action
+from tests.support.repository import Symlink
+from tests.support.surveys import contents
+from tests.support.tools import require
+
+ACTION = "acme/skillpress@" + "a" * 40
+EVERYTHING = ("--pages", "--shards", "3", "--sign", "skills", "--sync", "--eval", 'agent "-p"')
+
+
+def lint(folder):
+    for command in ([require("actionlint")], [require("zizmor"), "--offline", "--strict-collection", "."]):
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def workflows(repo):
+    paths = sorted((repo.path / ".github/workflows").iterdir())
+    return {path.stem.removeprefix("skillpress-"): path.read_text() for path in paths}
+
+
+def test_our_own_workflows_and_the_action_pass_the_linters():
+    lint(PROJECT)
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+def test_every_generated_workflow_passes_the_linters(repo, cli, tmp_path, keyed):
+    repo.commit(skill("tables"))
+    (tmp_path / "key.pub").write_text(key_pair()[1])
+    if not keyed:
+        repo.git("remote", "add", "origin", "git@github.com:acme/skills.git")
+    options = ("--key", tmp_path / "key.pub") if keyed else ("--action", ACTION)
+    assert cli("init", repo.path, *EVERYTHING, *options).code == 0
+    assert list(workflows(repo)) == ["check", "eval", "pages", "release", "sign", "sync"]
+    lint(repo.path)
+    assert cli("check", repo.path).code == 0
+
+    inputs = yaml.safe_load((PROJECT / "action.yml").read_text())["inputs"]
+    for text in workflows(repo).values():
+        workflow = yaml.safe_load(text)
+        assert workflow["permissions"] == {}
+        steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+        assert all(it["with"].keys() <= inputs.keys() for it in steps if it.get("id") == "skillpress")
+        for command, flags in re.findall(r"^ +(?:run: )?skillpress (\w+)(.*)", text, re.MULTILINE):
+            usage = cli(command, "--help").out
+            assert all(flag in usage for flag in re.findall(r"--[a-z]+", flags))
+    assert ("id-token" in workflows(repo)["release"]) != keyed
+
+
+def test_by_default_nothing_is_deployed_and_the_action_comes_from_a_branch(repo, cli, tmp_path):
+    repo.commit(skill("tables"))
+    repo.git("remote", "add", "origin", "https://me:hunter2@github.com/acme/skills.git")
+    branch = re.search(r"git push origin ([^`]+)", cli("init", repo.path).out)[1]
+    assert list(workflows(repo)) == ["check", "release"]
+    assert "pages" not in "".join(workflows(repo).values()).lower()
+    assert f"uses: acme/skills@{repo.git('rev-parse', branch)} " in workflows(repo)["check"]
+    settings = (repo.path / "skillpress.toml").read_text()
+    assert 'repository = "https://github.com/acme/skills"' in settings
+    assert "/skillpress.toml @acme" in (repo.path / ".github/CODEOWNERS").read_text()
+
+    repo.git("clone", "-q", "--branch", branch, ".", str(tmp_path / "action"))
+    repo.commit()
+    with serving(repo) as hub:
+        event = open_pull_request(repo, skill("charts"))
+        run = run_action(hub, "pull_request", event, "refs/pull/7/merge", action=tmp_path / "action")
+    assert "passed, 1 skill added" in run.summary
+
+
+def test_a_copy_installed_from_github_names_that_commit(repo, cli, tmp_path, monkeypatch):
+    origin = {"url": "https://github.com/acme/skillpress.git", "vcs_info": {"commit_id": "a" * 40}}
+    (tmp_path / "direct_url.json").write_text(json.dumps(origin))
+    monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(tmp_path))
+    cli("init", repo.path)
+    assert f"uses: {ACTION} " in workflows(repo)["check"]
+    assert repo.git("branch", "--list") == ""
+
+
+def test_nothing_is_overwritten(repo, cli):
+    mine = {"skillpress.toml": '[release]\ntags = ["r*"]\n', "CODEOWNERS": "* @me\n"}
+    repo.commit(skill("tables") | mine)
+    assert "In CODEOWNERS, give your maintainers" in cli("init", repo.path, "--action", ACTION).out
+    assert 'tags: ["r*"]' in workflows(repo)["release"]
+    repo.commit()
+    cli("init", repo.path, "--pages")
+    assert repo.git("status", "--porcelain") == "?? .github/workflows/skillpress-pages.yml"
+    assert f"uses: {ACTION} " in workflows(repo)["pages"]
+    assert {name: (repo.path / name).read_text() for name in mine} == mine
+
+
+def test_a_baseline_is_offered_and_written_only_on_request(repo, cli):
+    repo.commit({"skills/old/SKILL.md": BROKEN})
+    assert "init --baseline" in cli("init", repo.path, "--action", ACTION).out
+    assert not (repo.path / BASELINE_FILE).exists()
+    cli("init", repo.path, "--baseline")
+    assert cli("check", repo.path).code == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--action", "acme/skillpress@v1"], "all 40 digits"),
+        (["--key", "key.pem"], "is a private key"),
+        (["--owner", "two words"], "--owner must be"),
+        (["--sign", "nowhere"], "is no folder"),
+        ([], "leads out of the repository"),
+    ],
+)
+def test_a_refusal_writes_nothing(repo, cli, tmp_path, monkeypatch, options, said):
+    monkeypatch.chdir(tmp_path)
+    Path("key.pem").write_text(key_pair()[0])
+    Path("outside").mkdir()
+    repo.commit({".github": Symlink(str(tmp_path / "outside"))})
+    before = contents(tmp_path)
+    outcome = cli("init", repo.path, *options)
+    assert (outcome.code, said in outcome.err) == (2, True)
+    assert contents(tmp_path) == before

@@ -1,0 +1,144 @@
+import hashlib
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from skillpress.client import open_catalog
+from skillpress.formats.layout import ROOT_DOCUMENT, archive_path
+from skillpress.trust.documents import pin_key
+from tests.support.changes import BROKEN, NO_FRAMES, key_pair, skill, takedown, versioned
+from tests.support.surveys import LEXICAL_ONLY, by_path, places_of
+from tests.support.tools import require
+
+PRIVATE, PUBLIC = key_pair()
+
+
+@pytest.fixture
+def release(repo, cli, tmp_path, monkeypatch):
+    """Commits, tags and releases."""
+    monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", PRIVATE)
+    monkeypatch.chdir(tmp_path)
+    first = versioned("tables", "1.0", "Use an iframe.\n") | skill("charts")
+    repo.commit(first | {"skillpress.toml": LEXICAL_ONLY})
+
+    def run(tag, files=None, *options):
+        if files is not None:
+            repo.commit(files)
+        repo.git("tag", "-f", tag)
+        return cli("release", tag, "--repo", repo.path, *options)
+
+    return run
+
+
+def test_the_assets_verify_with_our_client_and_with_cosign(release, tmp_path):
+    assert release("v1").code == 0
+    folder = tmp_path / "_releases/v1"
+    for line in (folder / "SHA256SUMS").read_text().splitlines():
+        checksum, name = line.split()
+        assert hashlib.sha256((folder / name).read_bytes()).hexdigest() == checksum
+    with open_catalog(folder / "catalog.zip", signer=pin_key(PUBLIC.encode(), "key")) as catalog:
+        assert catalog.root.release.sequence == 1
+        assert catalog.search("charts", mode="lexical").results[0].id == "charts"
+        assert "iframe" in catalog.instructions("tables")
+    assert "2 skills added" in (folder / "NOTES.md").read_text("utf-8")
+    verify = [require("cosign"), "verify-blob", "--key", "signer.pub", "--insecure-ignore-tlog"]
+    for name in ("catalog.json", "SHA256SUMS"):
+        command = [*verify, "--bundle", f"{name}.sigstore.json", name]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+
+def test_history_cannot_be_rewritten(repo, cli, release, tmp_path):
+    release("v1")
+    assert "Already released" in release("v1").out
+    assert "already released" in release("v1", skill("charts", "Moved.\n")).err
+    assert release("v2", versioned("tables", "1.1")).code == 0
+    reused = release("v3", versioned("tables", "1.0", "Other content.\n"))
+    assert (reused.code, "version-reused" in reused.out) == (1, True)
+    assert not (tmp_path / "_releases/v3").exists()
+
+    repo.git("checkout", "-q", "v2~1")
+    assert "would take the catalog back" in release("v1.5").err
+    repo.git("checkout", "-q", "v2")
+    assert "--first" in release("v4", None, "--out", "elsewhere").err
+
+
+def test_a_baseline_lets_a_release_through_but_drops_no_published_skill(repo, cli, release, tmp_path):
+    assert release("v1", {"skills/old/SKILL.md": BROKEN}).code == 1
+    cli("check", repo.path, "--write-baseline")
+    assert release("v1", {}).code == 0
+    assert "1 withheld" in (tmp_path / "_releases/v1/NOTES.md").read_text("utf-8")
+
+    repo.write({"skillpress.toml": LEXICAL_ONLY + NO_FRAMES})
+    cli("check", repo.path, "--write-baseline")
+    stopped = release("v2", {})
+    accepted = f'accept_withheld = ["{by_path(repo.path)["skills/tables"].digest}"]'
+    assert (stopped.code, accepted in stopped.err) == (1, True)
+    settings = f"{LEXICAL_ONLY}{NO_FRAMES}[release]\n{accepted}\n"
+    assert release("v2", {"skillpress.toml": settings}).code == 0
+
+
+def test_one_takedown_entry_purges_the_site_and_revokes_the_digest(repo, cli, release, tmp_path):
+    nested = skill("inner", "The leaked words.\n", folder="skills/charts/inner")
+    release("v1", nested | {"skills/charts/inner/data.txt": "More leaked words.\n"})
+    digest = by_path(repo.path)["skills/charts/inner"].digest
+    mended = skill("inner", "Mended.\n", folder="skills/charts/inner")
+    release("v2", mended | {"skills/charts/inner/data.txt": None}, "--site", "site")
+    site = tmp_path / "site"
+    assert any(not place.startswith("v/v1") for place in places_of("leaked words", site))
+
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + takedown("inner", digest)})
+    assert cli("release", "--repo", repo.path, "--site", "site").code == 0
+    assert places_of("leaked words", site) == []
+    assert not (site / "v/v1" / archive_path(digest)).exists()
+    with open_catalog(site / "v/v1") as catalog:
+        assert catalog.files("tables")
+
+    settings = f"{LEXICAL_ONLY}[release]\nkeep = 2\n{takedown('inner', digest)}"
+    release("v3", {"skillpress.toml": settings}, "--site", "site")
+    assert json.loads((site / ROOT_DOCUMENT).read_bytes())["revoked"] == [digest]
+    assert sorted(path.name for path in (site / "v").iterdir()) == ["v2", "v3"]
+    assert places_of("leaked words", site) == []
+    assert b"Mended." in (site / "skills/inner/index.html").read_bytes()
+    assert "Taken down: `inner`" in (tmp_path / "_releases/v3/NOTES.md").read_text("utf-8")
+
+
+def test_a_takedown_of_the_current_content_needs_nothing_more(repo, release):
+    digest = by_path(repo.path)["skills/tables"].digest
+    release("v1")
+    outcome = release("v2", {"skillpress.toml": LEXICAL_ONLY + takedown("tables", digest)})
+    assert "(number 2, 1 skill)" in outcome.out
+
+
+def test_no_site_is_made_from_assets_that_do_not_verify(repo, cli, release, tmp_path, monkeypatch):
+    release("v1")
+
+    def refusal():
+        outcome = cli("release", "--repo", repo.path, "--site", "site")
+        assert (outcome.code, (tmp_path / "site").exists()) == (1, False)
+        return outcome.err
+
+    (tmp_path / "_releases/v1").rename(tmp_path / "_releases/v9")
+    assert "made for another tag" in refusal()
+    shutil.move(tmp_path / "_releases/v9", tmp_path / "_releases/v1")
+    with (tmp_path / "_releases/v1/site.zip").open("ab") as stream:
+        stream.write(b"more")
+    assert "not the one that was signed" in refusal()
+    monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", key_pair()[0])
+    assert "not signed by one of" in refusal()
+
+
+def test_nothing_is_released_unsigned_or_without_embeddings(release, tmp_path, monkeypatch):
+    monkeypatch.setenv("SKILLPRESS_MODEL", str(tmp_path / "no-model"))
+    assert "no embeddings" in release("v1", {"skillpress.toml": ""}).err
+    monkeypatch.delenv("SKILLPRESS_SIGNING_KEY")
+    assert "nothing to sign with" in release("v1").err
+    assert not (tmp_path / "_releases/v1").exists()
+
+
+@pytest.mark.parametrize(("tag", "said"), [("v1/x", "part of an address"), ("1.0", "release.tags")])
+def test_a_tag_must_be_fit_for_a_release(release, tag, said):
+    outcome = release(tag)
+    assert (outcome.code, said in outcome.err) == (2, True)
