@@ -20,7 +20,10 @@ EVERYTHING = ("--pages", "--shards", "3", "--sign", "skills", "--sync", "--eval"
 
 
 def lint(folder):
-    for command in ([require("actionlint")], [require("zizmor"), "--offline", "--strict-collection", "."]):
+    for command in (
+        [require("actionlint")],
+        [require("zizmor"), "--offline", "--strict-collection", "."],
+    ):
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
@@ -51,7 +54,9 @@ def test_every_generated_workflow_passes_the_linters(repo, cli, tmp_path, keyed)
         workflow = yaml.safe_load(text)
         assert workflow["permissions"] == {}
         steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
-        assert all(it["with"].keys() <= inputs.keys() for it in steps if it.get("id") == "skillpress")
+        assert all(
+            it["with"].keys() <= inputs.keys() for it in steps if it.get("id") == "skillpress"
+        )
         for command, flags in re.findall(r"^ +(?:run: )?skillpress (\w+)(.*)", text, re.MULTILINE):
             usage = cli(command, "--help").out
             assert all(flag in usage for flag in re.findall(r"--[a-z]+", flags))
@@ -73,7 +78,9 @@ def test_by_default_nothing_is_deployed_and_the_action_comes_from_a_branch(repo,
     repo.commit()
     with serving(repo) as hub:
         event = open_pull_request(repo, skill("charts"))
-        run = run_action(hub, "pull_request", event, "refs/pull/7/merge", action=tmp_path / "action")
+        run = run_action(
+            hub, "pull_request", event, "refs/pull/7/merge", action=tmp_path / "action"
+        )
     assert "passed, 1 skill added" in run.summary
 
 

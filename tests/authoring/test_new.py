@@ -28,7 +28,12 @@ def test_it_goes_where_the_others_are_with_the_description_as_typed(repo, cli):
 
 @pytest.mark.parametrize(
     ("name", "said"),
-    [("PDF Forms", "as in pdf-forms"), ("../up", "as in up"), ("tables", "in team/grid"), ("notes", "exists")],
+    [
+        ("PDF Forms", "as in pdf-forms"),
+        ("../up", "as in up"),
+        ("tables", "in team/grid"),
+        ("notes", "exists"),
+    ],
 )
 def test_a_name_that_is_unfit_or_taken_is_refused(repo, cli, name, said):
     repo.commit(skill("tables", folder="team/grid") | {"team/notes/mine.md": "Mine\n"})
@@ -42,7 +47,9 @@ def test_a_name_that_is_unfit_or_taken_is_refused(repo, cli, name, said):
 )
 def test_a_models_wording_is_gated_and_is_a_draft(repo, cli, tmp_path, step, lifecycles):
     reply = {"description": "Draws charts.", "steps": [step], "example": "Plot", "done": "Drawn."}
-    (tmp_path / "model.py").write_text(f"import sys; sys.stdin.read(); print({json.dumps(reply)!r})")
+    (tmp_path / "model.py").write_text(
+        f"import sys; sys.stdin.read(); print({json.dumps(reply)!r})"
+    )
     command = f'"{sys.executable}" "{tmp_path / "model.py"}"'
     cli("new", "charts", "--describe", "Charts", "--llm-command", command)
     assert [record.lifecycle for record in by_path(repo.path).values()] == lifecycles

@@ -65,7 +65,9 @@ def test_history_cannot_be_rewritten(repo, cli, release, tmp_path):
     assert "--first" in release("v4", None, "--out", "elsewhere").err
 
 
-def test_a_baseline_lets_a_release_through_but_drops_no_published_skill(repo, cli, release, tmp_path):
+def test_a_baseline_lets_a_release_through_but_drops_no_published_skill(
+    repo, cli, release, tmp_path
+):
     assert release("v1", {"skills/old/SKILL.md": BROKEN}).code == 1
     cli("check", repo.path, "--write-baseline")
     assert release("v1", {}).code == 0

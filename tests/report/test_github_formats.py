@@ -55,7 +55,12 @@ def review_of(text, findings, skills=1):
     capabilities = tuple(Capability(kind, text, ()) for kind in ("host", "secret", "program"))
     records = [
         SkillRecord(
-            id=f"{text}{n}", name=text, path=f"{n}", digest="", version=text, capabilities=capabilities
+            id=f"{text}{n}",
+            name=text,
+            path=f"{n}",
+            digest="",
+            version=text,
+            capabilities=capabilities,
         )
         for n in range(skills)
     ]
@@ -69,7 +74,9 @@ def review_of(text, findings, skills=1):
         once_merged=compare(records, []),
         problems=[text],
     )
-    return Review(change, SimpleNamespace(records=records, history_complete=True), records, findings)
+    return Review(
+        change, SimpleNamespace(records=records, history_complete=True), records, findings
+    )
 
 
 class Page(HTMLParser):
@@ -81,7 +88,9 @@ class Page(HTMLParser):
         extensions.autolink = extensions.table = extensions.strikethrough = True
         rendering.unsafe_ = True
         self.tags, self.bare, self._in_code = [], "", False
-        self.feed(comrak.render_markdown(markdown, extension_options=extensions, render_options=rendering))
+        self.feed(
+            comrak.render_markdown(markdown, extension_options=extensions, render_options=rendering)
+        )
 
     def handle_starttag(self, tag, _):
         self._in_code = tag == "code"
@@ -143,9 +152,14 @@ def test_sarif_is_valid_and_its_fingerprints_survive_moved_lines(repo, cli, vali
         (run,) = log["runs"]
         for result in run["results"]:
             assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
-        return [(it["partialFingerprints"], it["locations"][0]["physicalLocation"]) for it in run["results"]]
+        return [
+            (it["partialFingerprints"], it["locations"][0]["physicalLocation"])
+            for it in run["results"]
+        ]
 
-    (prints, places), (later_prints, later_places) = (zip(*results(it), strict=True) for it in ("", "One more line.\n\n"))
+    (prints, places), (later_prints, later_places) = (
+        zip(*results(it), strict=True) for it in ("", "One more line.\n\n")
+    )
     assert prints == later_prints
     assert places != later_places
     assert "skills/a%20b%23%C3%A9/SKILL.md" in [it["artifactLocation"]["uri"] for it in places]
@@ -153,7 +167,9 @@ def test_sarif_is_valid_and_its_fingerprints_survive_moved_lines(repo, cli, vali
 
 def test_every_output_stays_within_the_limits_with_50_000_findings(validate):
     def noise(number):
-        return f"{number} " + "".join(chr(0x4E00 + hash((number, n)) % 20_000) for n in range(20)) * 10
+        return (
+            f"{number} " + "".join(chr(0x4E00 + hash((number, n)) % 20_000) for n in range(20)) * 10
+        )
 
     levels = ("note", "warning", "error", "error", "warning")
     findings = [finding(noise(n), levels[n % 5], n + 1) for n in range(50_000)]

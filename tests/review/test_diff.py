@@ -37,7 +37,9 @@ def test_skills_are_paired_only_when_it_is_clear(before, after, expected):
 
 @pytest.fixture
 def two_releases(repo):
-    repo.commit(versioned("rates", "1.0") | skill("old") | skill("same") | {"skillpress.toml": LEXICAL_ONLY})
+    repo.commit(
+        versioned("rates", "1.0") | skill("old") | skill("same") | {"skillpress.toml": LEXICAL_ONLY}
+    )
     repo.git("tag", "v1")
     settings = LEXICAL_ONLY + NO_FRAMES + '[trust]\nfirst_party = ["skills/same"]\n'
     repo.commit(

@@ -7,7 +7,9 @@ from tests.support.changes import FETCH, skill, takedown, versioned
 def history(repo, cli):
     repo.commit(versioned("rates", "1.0", "Look them up.\n") | skill("other"), "Add rates")
     repo.git("tag", "v1")
-    repo.commit(versioned("rates", "1.1", "Fetch them.\n") | {"skills/rates/get.sh": FETCH}, "Fetch")
+    repo.commit(
+        versioned("rates", "1.1", "Fetch them.\n") | {"skills/rates/get.sh": FETCH}, "Fetch"
+    )
     repo.commit(skill("other", "Unrelated.\n"))
     repo.git("tag", "v2")
     repo.git("mv", "skills/rates", "skills/prices")
@@ -21,14 +23,21 @@ def history(repo, cli):
 
 def test_it_follows_a_skill_across_a_rename_by_either_name(history):
     entries = history("prices", "--format", "json").json["entries"]
-    assert [(it["change"]["kind"], it["change"]["after"]["version"], it["tags"]) for it in entries] == [
+    assert [
+        (it["change"]["kind"], it["change"]["after"]["version"], it["tags"]) for it in entries
+    ] == [
         ("changed", "2.0", []),
         ("renamed", "1.1", []),
         ("changed", "1.1", ["v2"]),
         ("added", "1.0", ["v1"]),
     ]
     said = history("rates").out
-    for clause in ("2026-03-01 Test Author", "active → deprecated", "was rates", "now contacts api"):
+    for clause in (
+        "2026-03-01 Test Author",
+        "active → deprecated",
+        "was rates",
+        "now contacts api",
+    ):
         assert clause in said
     assert "\x1b" not in said
 

@@ -6,7 +6,6 @@ import pytest
 
 from tests.support.changes import BROKEN, FETCH, NO_FRAMES, key_pair, skill, versioned
 from tests.support.repository import Repository, Symlink
-from tests.support.signing import Key
 
 FRAMED = "Use an iframe.\n"
 
@@ -96,8 +95,12 @@ def test_a_swapped_key_earns_its_skill_nothing(repo, cli, judge, monkeypatch):
     monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", private)
     cli("sign", repo.path / "skills/tables")
     report = judge(None, {"acme.pub": public}).json
-    assert [(it["tier"], it["signature"]["status"]) for it in report["skills"]] == [(1, "untrusted")]
-    assert [(it["path"], it["kind"]) for it in report["change"]["edits"]] == [("acme.pub", "policy-file")]
+    assert [(it["tier"], it["signature"]["status"]) for it in report["skills"]] == [
+        (1, "untrusted")
+    ]
+    assert [(it["path"], it["kind"]) for it in report["change"]["edits"]] == [
+        ("acme.pub", "policy-file")
+    ]
     (once_merged,) = report["change"]["once_merged"]
     assert (once_merged["before"]["tier"], once_merged["after"]["tier"]) == (1, 3)
 
@@ -150,14 +153,18 @@ def test_a_released_version_cannot_get_other_content(repo, judge):
     assert judge(None, {"moved/tables/notes.md": None}).code == 0
 
 
-def test_signing_keeps_a_version_and_a_tag_from_before_the_settings_only_warns(repo, cli, judge, monkeypatch):
+def test_signing_keeps_a_version_and_a_tag_from_before_the_settings_only_warns(
+    repo, cli, judge, monkeypatch
+):
     repo.commit(versioned("tables", "1.0"))
     repo.git("tag", "v1")
     monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", key_pair()[0])
     judge({}, {})
     cli("sign", repo.path)
     assert "version-reused" not in judge(None, {}).out
-    outcome = judge(None, versioned("tables", "1.0", "Sort it.\n") | {"skills/tables/skill.oms.sig": None})
+    outcome = judge(
+        None, versioned("tables", "1.0", "Sort it.\n") | {"skills/tables/skill.oms.sig": None}
+    )
     assert (outcome.code, "version-reused" in outcome.out) == (0, True)
 
 
@@ -172,7 +179,10 @@ def test_routing_is_reported_with_the_skill_that_takes_the_queries(judge):
 
 
 def test_the_terminal_report_starts_with_the_policy(repo, cli, judge):
-    files = {"skills/tables/scripts/get.sh": FETCH, "skillpress.toml": '[catalog]\ntitle = "Ours"\n'}
+    files = {
+        "skills/tables/scripts/get.sh": FETCH,
+        "skillpress.toml": '[catalog]\ntitle = "Ours"\n',
+    }
     judge(skill("tables"), files)
     lines = cli("check", repo.path, "--base", "main").out.splitlines()
     assert lines[:3] == [
@@ -180,7 +190,11 @@ def test_the_terminal_report_starts_with_the_policy(repo, cli, judge):
         "  added skillpress.toml",
         '    · catalog.title: "Skills" → "Ours"',
     ]
-    assert lines[4:7] == ["changed  tables", "  + now reads RATES_TOKEN", "  + now contacts api.rates.test"]
+    assert lines[4:7] == [
+        "changed  tables",
+        "  + now reads RATES_TOKEN",
+        "  + now contacts api.rates.test",
+    ]
     assert lines[-1].endswith("1 skill changed. Passed.")
 
 
