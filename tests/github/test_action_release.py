@@ -10,7 +10,7 @@ from skillpress.formats.layout import ROOT_DOCUMENT
 from skillpress.settings.trust import GITHUB_ISSUER
 from tests.support.changes import BROKEN, NO_FRAMES, key_pair, skill, takedown
 from tests.support.github_runner import run_action
-from tests.support.sigstore import github_token, local_sigstore
+from tests.support.sigstore import local_sigstore
 from tests.support.surveys import LEXICAL_ONLY, places_of
 
 PRIVATE, PUBLIC = key_pair()
@@ -82,13 +82,8 @@ def test_a_tag_is_signed_keyless_with_the_jobs_identity(repo, hub, tmp_path):
         """
         root = sigstore.trust_root.read_text()
         repo.commit({"skillpress.toml": LEXICAL_ONLY + signer, "root.json": root})
-        hub.id_token = github_token()
-        env = {
-            "ACTIONS_ID_TOKEN_REQUEST_URL": f"{hub.url}/oidc",
-            "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "t",
-        }
         inputs = {"signing-key": "", "trust-config": str(sigstore.trust_config)}
-        run = release(hub, "v1.0.0", env=env, **inputs)
+        run = release(hub, "v1.0.0", env=sigstore.job_environment(), **inputs)
     assert run.code == 0, run.log
     bundle = json.loads(hub.assets("v1.0.0")["catalog.json.sigstore.json"])
     assert bundle["verificationMaterial"]["tlogEntries"]

@@ -133,8 +133,9 @@ def test_no_site_is_made_from_assets_that_do_not_verify(repo, cli, release, tmp_
 
 
 def test_nothing_is_released_unsigned_or_without_embeddings(release, tmp_path, monkeypatch):
-    monkeypatch.setenv("SKILLPRESS_MODEL", str(tmp_path / "no-model"))
-    assert "no embeddings" in release("v1", {"skillpress.toml": ""}).err
+    monkeypatch.delenv("SKILLPRESS_MODEL", raising=False)
+    absent = f'[search]\nmodel = "acme/not-downloaded@{"0" * 40}"\n'
+    assert "no embeddings" in release("v1", {"skillpress.toml": absent}).err
     monkeypatch.delenv("SKILLPRESS_SIGNING_KEY")
     assert "nothing to sign with" in release("v1").err
     assert not (tmp_path / "_releases/v1").exists()

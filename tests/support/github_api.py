@@ -35,7 +35,6 @@ class GitHub:
         self.immutable = False
         self.faults = []
         """(pattern of "METHOD path", status, headers): each answers one matching request."""
-        self.id_token = None
         self._ids = itertools.count(1)
 
     def comment(self, login, body, edited=False):
@@ -73,8 +72,6 @@ class GitHub:
             return (400, {}) if "Authorization" in headers else (200, self.blobs[int(path[9:])])
         if path.startswith("/pages/"):
             return (200, self.pages[path[7:]]) if path[7:] in self.pages else _NOT_FOUND
-        if path == "/oidc":
-            return 200, {"value": self.id_token}
         if headers.get("Authorization") != f"Bearer {TOKEN}":
             return 401, {"message": "Bad credentials"}
         if path == "/api/user":

@@ -64,12 +64,11 @@ class Change(Struct, kw_only=True):
     """What `check --base` adds to its report."""
 
     base: str
-    """The commit whose policy applies, unless `accepted`."""
     merge_base: str
     head: str | None
     """None for a working tree."""
-    accepted: bool = False
-    """Whether a maintainer let the head's own policy apply."""
+    policy: Literal["base", "head", "file"] = "base"
+    """Whose policy judged it."""
     skills: list[SkillChange]
     edits: list[Edit] = []
     once_merged: list[SkillChange] = []

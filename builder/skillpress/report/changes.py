@@ -10,6 +10,7 @@ from skillpress.formats.capabilities import Capability, CapabilityKind, Manifest
 from skillpress.formats.diff import ChangeKind, SkillChange, State
 from skillpress.formats.trust import Signature
 from skillpress.report.quoting import Quote, plain
+from skillpress.skill.package import SKILL_MD
 
 # In the order in which a reviewer should hear of them.
 _VERBS: dict[CapabilityKind, str] = {
@@ -134,14 +135,22 @@ def _content(change: SkillChange, quote: Quote, most: int | None) -> Iterator[st
         ("adds", [path for path in change.files_added if path not in scripts]),
         ("removes", [path for path in change.files_removed if path not in scripts]),
     ):
-        if paths:
-            yield f"{verb} {_some(paths, quote, most)}"
+        if paths:  # An edited script must not be the one that the cut leaves out.
+            yield f"{verb} {_some(sorted(paths, key=_is_reading_matter), quote, most)}"
+
+
+def _is_reading_matter(path: str) -> bool:
+    return path != SKILL_MD and path.lower().endswith((".md", ".txt", ".json", ".png", ".svg"))
 
 
 def _cost(old: State, new: State) -> Iterator[str]:
     was, now = (it.tokens.card + it.tokens.instructions for it in (old, new))
     if was != now:
-        yield f"{now - was:+,} tokens"
+        yield _more_tokens(now - was)
+
+
+def _more_tokens(count: int) -> str:
+    return f"{counted(abs(count), 'token')} {'more' if count > 0 else 'less'}"
 
 
 def by_interest(changes: Sequence[SkillChange]) -> list[SkillChange]:
@@ -168,21 +177,20 @@ def tally(changes: Sequence[SkillChange]) -> str:
     return ", ".join([first, *(f"{counts[kind]:,} {kind}" for kind in kinds[1:])])
 
 
-def listing_cost(changes: Sequence[SkillChange]) -> int:
-    """How many more tokens an agent spends on names and descriptions, in every conversation."""
+def listing_cost(changes: Sequence[SkillChange]) -> str:
+    """A sentence on the cost of names and descriptions, or nothing if that stays the same."""
 
     def card(state: State | None) -> int:
         listed = state and state.status == "published"
         in_use = state and state.lifecycle in ("active", "deprecated")
         return state.tokens.card if state and listed and in_use else 0
 
-    return sum(card(change.after) - card(change.before) for change in changes)
+    cost = sum(card(change.after) - card(change.before) for change in changes)
+    return f"Listing every skill costs an agent {_more_tokens(cost)}." if cost else ""
 
 
 def totals(changes: Sequence[SkillChange]) -> str:
-    cost = listing_cost(changes)
-    listing = f" The list of skills costs {cost:+,} tokens." if cost else ""
-    return f"{tally(changes).capitalize()}.{listing}"
+    return f"{tally(changes).capitalize()}. {listing_cost(changes)}".rstrip()
 
 
 def changes_report(changes: Sequence[SkillChange], most: int | None = None) -> Iterator[str]:

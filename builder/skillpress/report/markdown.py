@@ -93,9 +93,10 @@ def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
         yield f"- Once merged, the new policy alters {counted(len(change.once_merged), 'skill')}:"
         yield from (f"  {_change(it)}" for it in wording.by_interest(change.once_merged)[:3])
     yield ""
-    if change.accepted:
+    edits_policy = any(edit.kind not in ("workflow", "owners") for edit in change.edits)
+    if edits_policy and change.policy == "head":
         yield "The edited policy was accepted, and applies here."
-    elif any(edit.kind not in ("workflow", "owners") for edit in change.edits):
+    elif edits_policy and change.policy == "base":
         yield "The base's policy applies here, not the edited one."
         if head_commit:
             command = f"`{ACCEPT_COMMAND} {head_commit}`"
@@ -162,8 +163,7 @@ def _changes(changes: Sequence[SkillChange]) -> Iterator[str]:
     cut = [it for it in shown if wording.gains(it, code) != wording.gains(it, code, None)]
     whole = (f"- {code(it.id)}: {'; '.join(wording.gains(it, code, 40))}" for it in cut)
     yield _folded("More of the new capabilities", whole, len(cut))
-    if cost := wording.listing_cost(changes):
-        yield f"An agent that lists every skill reads {cost:+,} tokens in each conversation."
+    yield wording.listing_cost(changes)
 
 
 def _change(change: SkillChange) -> str:

@@ -12,6 +12,7 @@ from skillpress.report.changes import changes_report, tally
 from skillpress.review.pull_request import Review
 
 _NAMED = 6
+_WHOSE = {"base": "the base's", "head": "the edited", "file": "the given"}
 
 
 def review_report(review: Review, everything: bool = False) -> Iterator[str]:
@@ -50,8 +51,11 @@ def verdict(review: Review) -> str:
 def _edits(change: Change) -> Iterator[str]:
     if not change.edits:
         return
-    applies = "the edited policy was accepted" if change.accepted else "the base's policy applies"
-    yield style(f"This change edits how skills are checked; {applies}.", "yellow", bold=True)
+    yield style(
+        f"This change edits how skills are checked; {_WHOSE[change.policy]} policy applies.",
+        "yellow",
+        bold=True,
+    )
     for edit in change.edits:
         yield f"  {edit.how} {one_line(edit.path)}"
         yield from (f"    · {one_line(detail, 300)}" for detail in edit.details)

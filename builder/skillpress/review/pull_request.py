@@ -115,7 +115,7 @@ def review_change(
         base=base.commit or "",
         merge_base=start.commit or "",
         head=head.commit if head.kind == "commit" else None,
-        accepted=accepted and _edits_policy(edits),
+        policy="file" if policy else "head" if accepted else "base",
         skills=with_routing(judged.changes, judged.before, judged.after),
         edits=edits,
         once_merged=once_merged,
