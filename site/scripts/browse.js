@@ -79,7 +79,7 @@ async function draw(keepRows = false) {
   sort.options[1].hidden = !state.has("q");
   sort.value = state.get("sort") ?? "";
   if (sort.selectedIndex < 0) sort.value = "";
-  rows.ariaBusy = true;
+  rows.ariaBusy = !keepRows;
   try {
     const { found, skills, page, pages, shown, ranking } = await results(state);
     const made = keepRows ? [] : await Promise.all(shown.map((it) => row(it, facets, ranking)));

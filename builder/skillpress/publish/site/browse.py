@@ -15,6 +15,7 @@ from skillpress.publish.site.vocabulary import CAPABILITIES, ROW_CAPABILITIES, T
 PER_PAGE = 25
 _SECONDS_A_DAY = 86_400
 _LONGEST_LICENCE = 32
+_LONGEST_SLUG = 48
 
 
 class Category(NamedTuple):
@@ -24,21 +25,21 @@ class Category(NamedTuple):
 
 
 def category_address(name: str) -> str:
-    """Depends on the name alone, so that it outlasts changes to the other categories."""
-    slug = re.sub("[^a-z0-9]+", "-", name.lower())[:48].strip("-")
-    if slug != name:
+    """Vision AI and vision-ai are one category. C# and C++ are two."""
+    slug = re.sub("[^a-z0-9]+", "-", name.lower())[:_LONGEST_SLUG].strip("-")
+    if not slug or len(name) > _LONGEST_SLUG or re.search(r"[^\w &,/-]", name, re.ASCII):
         slug = f"{slug}-{hex_of(digest_of(name.encode(errors='replace')))[:6]}".lstrip("-")
     return f"categories/{slug}/"
 
 
 def categories_of(records: Sequence[SkillRecord]) -> list[Category]:
     """The largest first."""
-    members: dict[str, list[SkillRecord]] = {}
+    found: dict[str, Category] = {}
     for record in records:
-        if record.category:
-            members.setdefault(record.category, []).append(record)
-    found = (Category(name, category_address(name), skills) for name, skills in members.items())
-    return sorted(found, key=lambda it: (-len(it.skills), it.name))
+        if name := record.category:
+            address = category_address(name)
+            found.setdefault(address, Category(name, address, [])).skills.append(record)
+    return sorted(found.values(), key=lambda it: (-len(it.skills), it.name))
 
 
 def list_pages(
@@ -61,13 +62,14 @@ def list_pages(
 
 def facets(records: Sequence[SkillRecord]) -> bytes:
     """One column a property, with skills numbered as in the search index, and then the others."""
+    category = {it.id: found.name for found in categories_of(records) for it in found.skills}
     records = sorted(records, key=lambda record: (not record.usable, record.id))
     kinds = [{capability.kind for capability in it.capabilities} for it in records]
     landed = (record.provenance.landed for record in records)
     return encode(
         {
             "schema": SCHEMA,
-            "category": _column([it.category or "" for it in records]),
+            "category": _column([category.get(it.id, "") for it in records]),
             "license": _column([_licence(it.license) for it in records]),
             "status": _column([it.lifecycle for it in records]),
             "tier": _column([str(it.tier) for it in records]),

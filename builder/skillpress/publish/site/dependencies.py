@@ -1,14 +1,17 @@
 """A skill between those that need it and those that it needs, laid out as a diagram."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
+from skillpress.compose.directory import Directory
 from skillpress.formats.record import SkillRecord
 
 _ROWS = 7
 _ROW_HEIGHT = 44
+
+_Row = tuple[str, str | None, bool]
+"""A node before it has its place."""
 
 
 class Node(Struct, frozen=True):
@@ -27,28 +30,32 @@ class Diagram(Struct, frozen=True):
 
 class Dependencies:
     def __init__(self, records: Sequence[SkillRecord]) -> None:
-        self._ids = {record.id for record in records if record.usable}
-        self._needed_by: dict[str | None, list[str]] = {}
-        for record in records:
-            for wanted in record.composition.requires if record.usable else ():
-                self._needed_by.setdefault(self._find(record, wanted), []).append(record.id)
+        usable = [record for record in records if record.usable]
+        self._directory = Directory.of(usable)
+        self._needed_by: dict[str, list[_Row]] = {}
+        for record in usable:
+            for other in dict.fromkeys(found for _, found, _ in self._needs(record) if found):
+                self._needed_by.setdefault(other, []).append((record.id, record.id, False))
 
     def diagram(self, record: SkillRecord) -> Diagram | None:
-        wants = record.composition
-        left = [(other, other, False) for other in self._needed_by.get(record.id, ())]
-        right = [(it, self._find(record, it), False) for it in wants.requires]
-        right += [(it, self._find(record, it), True) for it in wants.composes_with]
+        left, right = self._needed_by.get(record.id, []), self._needs(record)
+        for name in record.composition.composes_with:
+            right.append((name, _first_id(self._directory.named(name, record)), True))
         if not (left or right):
             return None
         height = min(max(len(left), len(right)), _ROWS) * _ROW_HEIGHT
         return Diagram(_column(left, height), _column(right, height), height)
 
-    def _find(self, record: SkillRecord, wanted: str) -> str | None:
-        name = re.split("[<>=!~@]", wanted)[0]
-        return next((it for it in (f"{record.plugin}/{name}", name) if it in self._ids), None)
+    def _needs(self, record: SkillRecord) -> list[_Row]:
+        found = self._directory.dependencies(record)
+        return [(it.need.text, _first_id(it.fitting), False) for it in found]
 
 
-def _column(rows: Sequence[tuple[str, str | None, bool]], height: int) -> list[Node]:
+def _first_id(records: list[SkillRecord]) -> str | None:
+    return records[0].id if records else None
+
+
+def _column(rows: Sequence[_Row], height: int) -> list[Node]:
     if len(rows) > _ROWS:
         rows = [*rows[: _ROWS - 1], (f"{len(rows) - _ROWS + 1:,} more", None, False)]
     top = (height - (len(rows) - 1) * _ROW_HEIGHT) // 2

@@ -33,7 +33,7 @@ class Documents:
         """The name of each other document's page, beside the skill's."""
 
     def html(self, path: str) -> Markup:
-        return self._parsed[path].html(partial(self._target, path))
+        return self._parsed[path].html(partial(self._target, path), partial(self._mention, path))
 
     def contents(self, path: str) -> list[Heading]:
         """The top two levels, numbered from 1, without a lone title."""
@@ -59,13 +59,21 @@ class Documents:
             folder = self._skill.repository_path(path.removesuffix(SKILL_MD))
             other = self._skill_at(folder)
             return Target(self._base + skill_address(other)) if other else None
+        return self._file(path, address.partition("#")[2]) or Target("./#files")
+
+    def _mention(self, source: str, text: str) -> Target | None:
+        """Most skills name their files in backticks, and not in links."""
+        path = text.removeprefix("./")
+        return None if path in (source, SKILL_MD) else self._file(path)
+
+    def _file(self, path: str, fragment: str = "") -> Target | None:
         if path in self._parsed:
-            anchor = self._parsed[path].anchor(address.partition("#")[2])
+            anchor = fragment and self._parsed[path].anchor(fragment)
             return Target(self.pages.get(path, "./") + (f"#{anchor}" if anchor else ""))
         if entry := self._entries.get(path):
             is_picture = entry.binary and path.lower().endswith(_PICTURES)
             return Target(self._base + layout.file_path(entry), path, is_picture)
-        return Target("./#files")
+        return None
 
 
 def _page_name(path: str) -> str:

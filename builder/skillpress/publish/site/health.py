@@ -8,7 +8,7 @@ from skillpress.formats.findings import SEVERITY_ORDER
 from skillpress.formats.record import SkillRecord
 from skillpress.publish.site.vocabulary import CAPABILITIES, TIERS
 
-_RULES = 12
+_RULES = 8
 _BAND = 20
 
 
@@ -23,14 +23,14 @@ def charts(records: Sequence[SkillRecord]) -> dict[str, list[Bar]]:
     """Each bar counts skills."""
     tiers = Counter(record.tier for record in records)
     kinds = Counter(kind for it in records for kind in {c.kind for c in it.capabilities})
-    rules = Counter(pair for it in records for pair in {(f.rule, f.severity) for f in it.findings})
+    rules = Counter(rule for it in records for rule in {finding.rule for finding in it.findings})
     worst = Counter(
         min((finding.severity for finding in it.findings), key=SEVERITY_ORDER.__getitem__)
         for it in records
         if it.findings
     )
     bands = Counter(min(it.quality.overall // _BAND, 100 // _BAND - 1) for it in records)
-    common = sorted(rules, key=lambda pair: (-rules[pair], pair))[:_RULES]
+    common = sorted(rules, key=lambda rule: (-rules[rule], rule))[:_RULES]
     return {
         "tiers": [Bar(it.short, tiers[tier], f"skills/?tier={tier}") for tier, it in TIERS.items()],
         "findings": [
@@ -47,5 +47,5 @@ def charts(records: Sequence[SkillRecord]) -> dict[str, list[Bar]]:
             Bar(CAPABILITIES[kind].short, count, f"skills/?can={kind}")
             for kind, count in sorted(kinds.items(), key=lambda pair: (-pair[1], pair[0]))
         ],
-        "rules": [Bar(rule, rules[rule, tone], f"rules/{rule}/", tone) for rule, tone in common],
+        "rules": [Bar(rule, rules[rule], f"rules/{rule}/") for rule in common],
     }

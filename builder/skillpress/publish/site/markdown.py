@@ -38,7 +38,7 @@ _CLEANER = nh3.Cleaner(
 )
 
 _HEADING = re.compile(r"<h(\d)>(.*?)</h\1>", re.S)
-_LINK = re.compile(r'<a href="([^"]*)"( title="[^"]*")?>(.*?)</a>', re.S)
+_LINK = re.compile(r'<a href="([^"]*)"( title="[^"]*")?>(.*?)</a>|<code>([^<\s]+)</code>', re.S)
 _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
 _HTML_BLOCK = re.compile(
     r"(\A|(?:</(?:p|h\d|pre|ul|ol|table|blockquote|div)|<(?:li|blockquote|hr /))>\n)( *&lt;[^<]*)"
@@ -65,6 +65,10 @@ class Target(NamedTuple):
 Resolve = Callable[[str], Target | None]
 
 
+def _nowhere(_: str) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Document:
     headings: list[Heading]
@@ -75,11 +79,14 @@ class Document:
         wanted = "md-" + unquote(fragment).lower()
         return wanted if f' id="{escape(wanted)}">' in self._html else None
 
-    def html(self, resolve: Resolve = lambda _: None) -> Markup:
-        """A relative link that `resolve` cannot place stays as text."""
+    def html(self, resolve: Resolve = _nowhere, mention: Resolve = _nowhere) -> Markup:
+        """`resolve` places relative links, and `mention` code spans. The rest stay as text."""
         anchors = {heading.anchor for heading in self.headings}
 
         def link(match: re.Match[str]) -> str:
+            if match[4]:
+                mentioned = mention(unescape(match[4]))
+                return _anchor(mentioned, match[0]) if mentioned else match[0]
             address, title, text = unescape(match[1]), match[2] or "", match[3]
             text = _IMAGE.sub(lambda image: picture(image, linked=False), text)
             if _WEB.match(address):

@@ -9,12 +9,12 @@ from skillpress.base.progress import track
 from skillpress.base.text import one_line
 from skillpress.catalog.survey import Survey
 from skillpress.catalog.versions import Version, public_history
-from skillpress.formats import layout
 from skillpress.formats.capabilities import Capability
 from skillpress.formats.findings import SEVERITY_ORDER, Finding
 from skillpress.formats.record import FileEntry, SkillRecord
 from skillpress.formats.root import Root
 from skillpress.publish.discovery import discovery_names
+from skillpress.publish.marketplace import marketplace_name, plugin_names
 from skillpress.publish.site.browse import category_address
 from skillpress.publish.site.dependencies import Dependencies, Diagram
 from skillpress.publish.site.vocabulary import CAPABILITIES, TIERS
@@ -100,8 +100,9 @@ def skill_views(
 ) -> Iterator[SkillView]:
     """One at a time, as histories hold text."""
     by_id = {record.id: record for record in records}
-    names = discovery_names([record for record in records if record.usable])
-    plugins = _plugins(root, names)
+    usable = [record for record in records if record.usable]
+    names, marketplace = discovery_names(usable), marketplace_name(root)
+    plugins = {key: f"{name}@{marketplace}" for key, name in plugin_names(root, usable).items()}
     dependencies = Dependencies(records)
     similar = {} if root.lean else index.similar
     diffs = survey.policy.settings.site.diffs
@@ -126,12 +127,6 @@ def skill_views(
             changes=len(history),
             origin_license=_origin_license(survey, record),
         )
-
-
-def _plugins(root: Root, names: dict[str, str]) -> dict[str, str]:
-    if layout.MARKETPLACE not in root.artifacts:
-        return {}
-    return {}
 
 
 def _origin_license(survey: Survey, record: SkillRecord) -> str | None:

@@ -16,7 +16,7 @@ TIERS = {
 }
 
 CAPABILITIES = {
-    "on-load": Wording("Runs on load", "Runs as soon as it loads"),
+    "on-load": Wording("Runs on load", "Runs on load"),
     "host": Wording("Network", "Connects to"),
     "secret": Wording("Secrets", "Reads secrets"),
     "script": Wording("Scripts", "Ships scripts"),
