@@ -41,7 +41,7 @@ REPAIRS = {
     ),
     "into flow metadata": (
         TOP + "metadata: {owner: x}\npriority: 3\n",
-        TOP + 'metadata: {skillpress.priority: "3", owner: x}\n',
+        TOP + 'metadata: {"skillpress.priority": "3", owner: x}\n',
     ),
     "not ours": (TOP + "status: stable\nversion: '1'\nrequires: {bins: [jq]}\n", None),
     "would not read back": (TOP + "triggers: ['a; b']\n", None),

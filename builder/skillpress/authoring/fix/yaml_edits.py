@@ -70,7 +70,8 @@ def addition(
         return block(_next_line(text, metadata.key.end), "  ")
     if not isinstance(table, Mapping) or (table.flow and comments):
         return None
-    if table.flow:
+    if table.flow:  # Often meant as JSON, and read as that by OpenClaw.
+        pairs = [json.dumps({key: it}, ensure_ascii=False)[1:-1] for key, it in values.items()]
         return Edit(table.start + 1, table.start + 1, ", ".join(pairs) + ", " * bool(table.entries))
     first = next(iter(table.entries.values())).key.start
     return block(_next_line(text, table.end), " " * (first - _line_start(text, first)))
