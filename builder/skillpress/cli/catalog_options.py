@@ -6,20 +6,19 @@ from typing import Annotated
 import typer
 
 from skillpress.base.errors import UsageError
+from skillpress.client.access import Access
 from skillpress.formats.trust import SignerPin
 
 DEFAULT_CATALOG = "_catalog"
 CATALOG_VARIABLE = "SKILLPRESS_CATALOG"
 
-CatalogOption = Annotated[
-    str,
-    typer.Option(
-        "--catalog",
-        metavar="DIR_OR_URL",
-        envvar=CATALOG_VARIABLE,
-        help="A catalog's folder, its URL or a release bundle.",
-    ),
-]
+CATALOG = typer.Option(
+    "--catalog",
+    metavar="DIR_OR_URL",
+    envvar=CATALOG_VARIABLE,
+    help="A catalog's folder, its URL or a release bundle.",
+)
+CatalogOption = Annotated[str, CATALOG]
 
 _PANEL = "Whose signature to require"
 KeyOption = Annotated[
@@ -48,3 +47,11 @@ def named_signer(key: Path | None, identity: str | None, issuer: str | None) -> 
     if identity or issuer:
         raise UsageError("name the signer by --key, or by --identity and --issuer, not both")
     return pin_key(key.read_bytes(), str(key))
+
+
+def access(
+    key: Path | None, identity: str | None, issuer: str | None, trust_root: Path | None
+) -> Access:
+    return Access(
+        named_signer(key, identity, issuer), trust_root.read_bytes() if trust_root else None
+    )

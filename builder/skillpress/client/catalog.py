@@ -1,9 +1,12 @@
 """A published catalog. Each part is fetched when first asked for, and checked by its digest."""
 
 import difflib
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
 
 from skillpress.base.cache import Cache
 from skillpress.base.digests import digest_of, skill_digest
@@ -11,15 +14,19 @@ from skillpress.base.errors import SkillpressError, UsageError, VerificationErro
 from skillpress.base.limits import describe_size
 from skillpress.client.limits import READER_LIMITS, ReaderLimits
 from skillpress.client.stores import Store, open_store
-from skillpress.client.unpack import Archive, Member, stays_inside
+from skillpress.client.unpack import Member, stays_inside, unpack_skill
 from skillpress.formats import layout
 from skillpress.formats.document import decode
+from skillpress.formats.index import IndexCard
 from skillpress.formats.record import Artifact, SkillRecord
+from skillpress.formats.release import KEY_ASSET
 from skillpress.formats.root import Listing, Root
 from skillpress.formats.trust import SignerPin
 from skillpress.search.answers import NO_FILTERS, Filters, Mode, Results, Routing
 
 if TYPE_CHECKING:
+    from skillpress.compose.directory import Directory
+    from skillpress.compose.plan import Plan
     from skillpress.search.engine import Engine
 
 _CHANGED = "If a release is being published, try again in a few minutes."
@@ -80,6 +87,10 @@ class Catalog:
     def signature(self) -> bytes | None:
         """The root document's Sigstore bundle, unchecked."""
         return self._store.get(layout.ROOT_SIGNATURE, self._limits.signature_bytes)
+
+    def offered_key(self) -> bytes | None:
+        """The public key that is published beside it. It proves nothing about who that is."""
+        return self._store.get(KEY_ASSET, self._limits.signature_bytes)
 
     def verify_signature(self, signer: SignerPin, trust_root: bytes | None = None) -> str:
         """Raises unless `signer` signed the root document. Says who did."""
@@ -153,7 +164,8 @@ class Catalog:
         if listing.id not in self._records:
             record = decode(self.fetch(listing.record), SkillRecord, listing.record.path)
             _check_record(record, listing)
-            self._records[listing.id] = record
+            revoked = record.digest in self._revoked
+            self._records[listing.id] = replace(record, status="withheld") if revoked else record
         return self._records[listing.id]
 
     def usable_record(self, skill: str) -> SkillRecord:
@@ -186,11 +198,38 @@ class Catalog:
         record = self.usable_record(skill)
         if record.archive is None:
             raise VerificationError(f"the record of {record.id} names no archive")
-        name = f"the archive of {record.id}"
-        members = list(Archive(self.fetch(record.archive), name).members())
-        if skill_digest((it.path, it.mode, digest_of(it.data)) for it in members) != record.digest:
-            raise VerificationError(f"{name} does not hold the files that its record lists")
-        return members
+        return unpack_skill(self.fetch(record.archive), record.id, record.digest)
+
+    def prompt_block(self, skills: Iterable[str] | None = None) -> str:
+        """`<available_skills>` for these, or for all that a model may choose by itself."""
+        from skillpress.search.cards import card_of
+        from skillpress.search.prompt import available_skills
+
+        if skills is None:
+            return available_skills(card for card in self.cards if card.model_invocable)
+        return available_skills(card_of(self.usable_record(skill)) for skill in skills)
+
+    @cached_property
+    def cards(self) -> tuple[IndexCard, ...]:
+        """Of all usable skills, from the index, which takes far fewer reads than their records."""
+        from skillpress.search.reader import IndexReader
+
+        index, usable = IndexReader(self.read), {it.id for it in self.skills}
+        return tuple(it for it in map(index.card, range(index.manifest.skills)) if it.id in usable)
+
+    def plan(self, skills: Iterable[str], *, facts: Collection[str] | None = ()) -> "Plan":
+        """`facts` are the preconditions that hold. With None, none is judged."""
+        from skillpress.compose.plan import make_plan
+
+        return make_plan(self.directory, [self.record(it) for it in skills], facts=facts)
+
+    @cached_property
+    def directory(self) -> "Directory":
+        from skillpress.compose.directory import Directory
+
+        listings = self.root.skills
+        entries = ((it.id, it.name, it.provides) for it in listings)
+        return Directory(entries, lambda place: self.record(listings[place].id))
 
     @cached_property
     def engine(self) -> "Engine":
@@ -213,6 +252,8 @@ def _check_record(record: SkillRecord, listing: Listing) -> None:
     shared = ("id", "name", "version", "digest", "tier", "lifecycle")
     if any(getattr(record, name) != getattr(listing, name) for name in shared):
         raise VerificationError(f"the record of {listing.id} disagrees with the root document")
+    if "/" in record.name or not stays_inside(record.name):
+        raise VerificationError(f"the name of {listing.id} cannot be a folder's")
     if escaping := next((it.path for it in record.files if not stays_inside(it.path)), None):
         raise VerificationError(f"{listing.id} lists {escaping}, which is outside the skill")
     files = ((it.path, it.mode, it.digest) for it in record.files)

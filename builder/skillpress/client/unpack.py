@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from skillpress.base.digests import digest_of, skill_digest
 from skillpress.base.errors import SkillpressError, VerificationError
 from skillpress.base.limits import LIMITS, describe_size
 from skillpress.formats.record import Mode
@@ -90,6 +91,15 @@ class Archive:
             yield
         except _DAMAGE as error:
             raise VerificationError(f"{self._name} is not a readable zip: {error}") from error
+
+
+def unpack_skill(archive: bytes, skill: str, digest: str) -> list[Member]:
+    """Raises unless the files, with their names and modes, add up to the skill's `digest`."""
+    name = f"the archive of {skill}"
+    members = list(Archive(archive, name).members())
+    if skill_digest((it.path, it.mode, digest_of(it.data)) for it in members) != digest:
+        raise VerificationError(f"{name} does not hold the files that its record lists")
+    return members
 
 
 def write_members(members: Iterable[Member], folder: Path) -> None:

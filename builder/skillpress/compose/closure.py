@@ -26,6 +26,7 @@ BOUNDS = Bounds()
 class Obstacle:
     cause: Cause
     reason: str
+    rivals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,9 @@ class Solver:
         for other in (*self._chosen.values(), *closure.added):
             if in_conflict(skill, other):
                 who = f"its dependency {skill.id}" if chain else "it"
-                return Obstacle("conflict", f"{who} conflicts with {other.id}")
+                return Obstacle(
+                    "conflict", f"{who} conflicts with {other.id}", (skill.id, other.id)
+                )
         needs = (it for it in self._directory.dependencies(skill) if it.ours or it.fitting)
         opened = tuple(((*chain, skill), it) for it in needs)
         return Closure((*closure.added, skill), closure.links, opened + closure.open)

@@ -28,6 +28,8 @@ class Absence(Struct, frozen=True):
     id: str
     cause: Cause | Literal["precondition"]
     reason: str
+    rivals: tuple[str, ...] = ()
+    """The two skills of a conflict."""
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -92,7 +94,7 @@ def make_plan(
         ),
         deferred=tuple(Absence(it, "precondition", why) for it, why in waiting.items()),
         left_out=tuple(
-            Absence(skill, it.cause, it.reason)
+            Absence(skill, it.cause, it.reason, it.rivals)
             for skill, it in choice.obstacles.items()
             if skill not in choice.skills
         ),

@@ -1,0 +1,92 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from skillpress.base.errors import UsageError
+from skillpress.base.text import one_line
+from skillpress.cli import catalog_options as options
+from skillpress.cli import install_output as report
+from skillpress.cli.output import complain, notice
+from skillpress.client.install.installer import Installer, installing
+from skillpress.client.install.scope import AGENTS, Scope, agents_named
+
+
+def command(
+    skills: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="With none, those in the lock.")
+    ] = None,
+    catalog: Annotated[str | None, options.CATALOG] = None,
+    agent: Annotated[list[str] | None, typer.Option(help=f"{', '.join(AGENTS)}.")] = None,
+    user: Annotated[bool, typer.Option("--user", help="For you, not for this project.")] = False,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Consent to what this skill needs beyond its tier."),
+    ] = None,
+    update: Annotated[bool, typer.Option("--update", help="Take the current versions.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove these skills.")] = False,
+    status: Annotated[
+        bool, typer.Option("--status", help="Report drift, updates, revoked and retired skills.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
+    repin: Annotated[
+        bool, typer.Option("--repin", help="Accept another signer or an older release.")
+    ] = False,
+    output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+    key: options.KeyOption = None,
+    identity: options.IdentityOption = None,
+    issuer: options.IssuerOption = None,
+    trust_root: options.TrustRootOption = None,
+) -> None:
+    """Install verified skills for your agents, and pin them in skillpress.lock."""
+    skills, agents = skills or [], agents_named(agent or ())
+    if update + remove + status > 1:
+        raise UsageError("choose one of --update, --remove and --status")
+    if (remove or agents) and not skills:
+        raise UsageError(f"{'--remove' if remove else '--agent'} needs the skills that it is for")
+    if agents and (update or status):
+        raise UsageError("--agent goes with installing or removing skills")
+    scope = Scope.of_user() if user else Scope.of_project(Path.cwd())
+    access = options.access(key, identity, issuer, trust_root)
+    with installing(scope, access, repin=repin) as installer:
+        source = installer.use(catalog) if catalog and not remove else None
+        if status:
+            found = installer.status(skills)
+            report.print_status(found, output)
+            raise typer.Exit(any(it.needs_attention for it in found))
+        if remove:
+            installer.remove(skills, agents)
+        elif update:
+            installer.update(skills)
+        elif skills:
+            installer.add(source or installer.use(_usual_catalog(installer)), skills, agents)
+        else:
+            installer.restore()
+        _carry_out(installer, allow or [], dry_run, output)
+
+
+def _usual_catalog(installer: Installer) -> str:
+    pinned = list(installer.lock.catalogs)
+    if len(pinned) > 1:
+        raise UsageError("name a catalog with --catalog", f"Pinned: {', '.join(pinned)}")
+    return installer.scope.located(pinned[0]) if pinned else options.DEFAULT_CATALOG
+
+
+def _carry_out(installer: Installer, allowed: list[str], dry_run: bool, output: str) -> None:
+    proposal = installer.proposal
+    for note in proposal.notes:
+        notice(note)
+    if output == "text":
+        report.print_changes(proposal, installer.scope)
+    if not dry_run:
+        if output == "text" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+            for skill in installer.unconsented(allowed):
+                question = f"Give {one_line(skill)} more than its tier allows?"
+                allowed += [skill] if typer.confirm(question, err=True) else []
+        installer.apply(allowed)
+    report.print_outcome(proposal, installer.scope, dry_run, output)
+    for problem in proposal.problems:
+        complain(problem)
+    if proposal.problems:
+        raise typer.Exit(1)

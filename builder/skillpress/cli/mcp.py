@@ -1,0 +1,31 @@
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from skillpress.cli import catalog_options as options
+from skillpress.cli.output import notice
+
+
+def command(
+    catalog: options.CatalogOption = options.DEFAULT_CATALOG,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve HTTP on 127.0.0.1, not stdio.")
+    ] = None,
+    key: options.KeyOption = None,
+    identity: options.IdentityOption = None,
+    issuer: options.IssuerOption = None,
+    trust_root: options.TrustRootOption = None,
+) -> None:
+    """Serve a catalog's skills to agents over the Model Context Protocol."""
+    from skillpress.client.mcp.following import Following
+
+    access = options.access(key, identity, issuer, trust_root)
+    with closing(Following(lambda: access.open(catalog))) as following:
+        from skillpress.client.mcp.server import make_server, serve_http
+
+        server = make_server(following)
+        if port is None:
+            server.run("stdio")
+        else:
+            serve_http(server, port, lambda address: notice(f"Serving {address}"))

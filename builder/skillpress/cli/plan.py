@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import typer
+
+from skillpress.base.text import one_line
+from skillpress.cli.catalog_options import DEFAULT_CATALOG, CatalogOption
+from skillpress.cli.output import print_json, print_lines
+from skillpress.client.catalog import open_catalog
+from skillpress.compose.plan import Plan
+
+
+def command(
+    skills: Annotated[list[str], typer.Argument(metavar="ID...", help="The skills that you want.")],
+    catalog: CatalogOption = DEFAULT_CATALOG,
+    given: Annotated[
+        list[str] | None, typer.Option(metavar="FACT", help="A precondition that holds.")
+    ] = None,
+    output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+) -> None:
+    """Complete a selection of skills, put it in order, and say what cannot go with it."""
+    with open_catalog(catalog) as opened:
+        plan = opened.plan(skills, facts=given or ())
+    if output == "json":
+        print_json(plan)
+    else:
+        print_lines(map(one_line, _lines(plan)))
+    if plan.left_out:
+        raise typer.Exit(1)
+
+
+def _lines(plan: Plan) -> Iterator[str]:
+    for number, step in enumerate(plan.steps, 1):
+        yield f"{number}. {step.id} {step.version or ''} (tier {step.tier}): {step.reason}"
+    for label, absences in (("Deferred", plan.deferred), ("Left out", plan.left_out)):
+        yield from (f"{label} {it.id}: {it.reason}" for it in absences)
+    yield from (f"Note: {note}" for note in plan.notes)
+    if plan.suggestions:
+        yield f"Goes well with: {', '.join(plan.suggestions)}"

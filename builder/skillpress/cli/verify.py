@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from skillpress.base.text import counted, one_line
+from skillpress.cli import catalog_options as options
+from skillpress.cli.output import complain, notice, print_json, print_lines
+from skillpress.cli.source_options import PolicyOption
+from skillpress.formats.document import SCHEMA
+
+
+def command(
+    catalog: options.CatalogOption = options.DEFAULT_CATALOG,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Also build its commit again, and compare.")
+    ] = False,
+    repo: Annotated[Path, typer.Option(help="For --rebuild, a clone of its source.")] = Path(),
+    policy_file: PolicyOption = None,
+    output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+    key: options.KeyOption = None,
+    identity: options.IdentityOption = None,
+    issuer: options.IssuerOption = None,
+    trust_root: options.TrustRootOption = None,
+) -> None:
+    """Check a catalog's signature, then every file that it names."""
+    from skillpress.client.verify import verify_artifacts
+
+    access = options.access(key, identity, issuer, trust_root)
+    with access.open(catalog, cache=False) as opened:
+        if opened.signed_by is None:
+            has = "was not checked: name the signer with --key, or --identity and --issuer"
+            state = f"Its signature {has}" if opened.signature else "It is not signed"
+            notice(f"{state}. Digests alone do not show who made a catalog.")
+        checked = verify_artifacts(opened)
+        problems = list(checked.problems)
+        if rebuild and not problems:
+            from skillpress.release.rebuild import rebuild_differences
+
+            problems = rebuild_differences(opened, repo, policy_file)
+    root = opened.root
+    if output == "json":
+        print_json(
+            {
+                "schema": SCHEMA,
+                "verified": not problems,
+                "signer": opened.signed_by,
+                "commit": root.commit,
+                "release": root.release,
+                "artifacts": checked.artifacts,
+                "rebuilt": rebuild and not checked.problems,
+                "problems": problems,
+            }
+        )
+    elif not problems:
+        release = f"{root.release.tag} (sequence {root.release.sequence})" if root.release else None
+        lines = [
+            f"{root.title}: {release or 'no release'}, commit {root.commit or 'unknown'}",
+            f"Signed by {opened.signed_by}" if opened.signed_by else "No signer was checked",
+            f"{counted(checked.artifacts, 'artifact')} match their digests",
+        ]
+        print_lines(map(one_line, lines + ["A rebuild of the commit matches"] * rebuild))
+    for problem in problems:
+        complain(problem)
+    if problems:
+        raise typer.Exit(1)

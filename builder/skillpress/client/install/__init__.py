@@ -1,0 +1,1 @@
+"""Putting skills into agents' folders, under a lock file."""

@@ -1,0 +1,92 @@
+"""Telling a copy that we put in place from one that someone has edited or made."""
+
+import contextlib
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from skillpress.base.cache import cache_folder
+from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.limits import LIMITS
+from skillpress.client.install.lock import Locked, content_digest
+
+State = Literal["missing", "intact", "stale", "edited", "foreign"]
+"""Stale is what we once installed there, when the lock has since changed, as by `git pull`."""
+
+_LITTER = ("__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Copy:
+    folder: Path
+    state: State
+    edits: tuple[str, ...] = ()
+
+    @property
+    def is_someones_work(self) -> bool:
+        return self.state in ("edited", "foreign")
+
+
+def examine(folder: Path, skill: Locked | None) -> Copy:
+    """`skill` is what the lock says should be there."""
+    if not os.path.lexists(folder):
+        return Copy(folder, "missing")
+    if folder.is_symlink() or not folder.is_dir():
+        return Copy(folder, "foreign")
+    expected = skill.files if skill else {}
+    found = dict(_files_in(folder, "", expected))
+    files = {path: digest for path, (digest, _) in found.items()}
+    executable = {path for path, (_, runs) in found.items() if runs}
+    # Windows, and FAT or NTFS anywhere, show no file or every file as executable.
+    has_modes = os.name != "nt" and "SKILL.md" not in executable
+    flipped = executable ^ set(skill.executable) if skill and has_modes else set()
+    if skill and files == expected and not flipped:
+        return Copy(folder, "intact")
+    if _receipt(folder, files, executable if has_modes else None).exists():
+        return Copy(folder, "stale")
+    if skill is None:
+        return Copy(folder, "foreign")
+    edits = []
+    for path in sorted(files.keys() | expected.keys()):
+        if files.get(path) != expected.get(path) or path in flipped:
+            verb = "removed" if path not in files else "changed" if path in expected else "added"
+            edits.append(f"{path} {verb}")
+    return Copy(folder, "edited", tuple(edits))
+
+
+def keep_receipt(folder: Path, skill: Locked) -> None:
+    """Outside the skill, whose signature covers every file. Without it we only refuse more."""
+    for executable in (set(skill.executable), None):
+        with contextlib.suppress(OSError):
+            receipt = _receipt(folder, skill.files, executable)
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.touch()
+
+
+def _receipt(folder: Path, files: dict[str, str], executable: set[str] | None) -> Path:
+    about = ascii((str(folder), content_digest(files, executable or ()), executable is None))
+    return cache_folder() / "installed" / hex_of(digest_of(about.encode()))
+
+
+def _files_in(
+    folder: Path, prefix: str, expected: dict[str, str]
+) -> Iterator[tuple[str, tuple[str, bool]]]:
+    """Each path, with its digest and whether it is executable. Links are not followed."""
+    with os.scandir(folder / prefix) as listing:
+        entries = [(it.name, it.stat(follow_symlinks=False)) for it in listing]
+    for name, status in entries:
+        path = prefix + name
+        if name in _LITTER and not any(f"{it}/".startswith(f"{path}/") for it in expected):
+            continue
+        if stat.S_ISDIR(status.st_mode):
+            yield from _files_in(folder, f"{path}/", expected)
+        elif stat.S_ISREG(status.st_mode) and status.st_size <= LIMITS.file_bytes:
+            with (folder / path).open("rb") as stream:
+                digest = "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+            yield path, (digest, bool(status.st_mode & stat.S_IXUSR))
+        else:
+            yield path, ("nothing that a skill could ship", False)

@@ -1,0 +1,186 @@
+"""Install, restore, update, remove and status. Each proposes; only `apply` changes anything."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock, Timeout
+from msgspec.structs import replace
+
+from skillpress.base.cache import cache_folder
+from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.errors import SkillpressError, UsageError, VerificationError
+from skillpress.base.progress import track
+from skillpress.client.access import Access
+from skillpress.client.catalog import Catalog, open_catalog
+from skillpress.client.install import transaction
+from skillpress.client.install.copies import keep_receipt
+from skillpress.client.install.lock import Lock, Locked, read_lock
+from skillpress.client.install.pins import next_pin, pinned_as
+from skillpress.client.install.proposal import Proposal, work_in
+from skillpress.client.install.scope import Scope
+from skillpress.client.install.selection import as_judged_now, bring, drop_orphans, take_away
+from skillpress.client.install.status import SkillStatus, Standing, standing_in, status_of
+from skillpress.client.unpack import unpack_skill, write_members
+from skillpress.formats.release import VERSIONS_FOLDER
+
+_UNFIT = ("revoked", "withheld", "retired")
+
+
+@contextmanager
+def installing(scope: Scope, access: Access, *, repin: bool = False) -> Iterator["Installer"]:
+    """One at a time in a scope. What a killed run left half done is undone first."""
+    turn = cache_folder() / "installed" / f"{hex_of(digest_of(os.fsencode(scope.lock_file)))}.lock"
+    turn.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(turn).acquire(timeout=0))
+        except Timeout as error:
+            raise UsageError(f"another install is using {scope.lock_file}") from error
+        transaction.recover(scope.shelves(), scope.lock_file)
+        yield Installer(scope, access, repin, held)
+
+
+class Installer:
+    def __init__(self, scope: Scope, access: Access, repin: bool, held: ExitStack) -> None:
+        self.scope, self._access, self._repin, self._held = scope, access, repin, held
+        self.lock = read_lock(scope.lock_file)
+        self.proposal = Proposal(Lock(catalogs={**self.lock.catalogs}, skills={**self.lock.skills}))
+        self._catalogs: dict[str, Catalog] = {}
+
+    def use(self, location: str) -> str:
+        """Read a catalog from there, if it keeps to its pin. Gives its key in the lock."""
+        catalog = self._held.enter_context(open_catalog(location))
+        return self._accept(catalog, pinned_as(catalog, self.lock, self.scope))
+
+    def add(self, catalog: str, skills: Sequence[str], agents: Sequence[str] = ()) -> None:
+        """`catalog` is a key that `use` gave. By default, for the agents that are in use here."""
+        opened = self._catalog(catalog)
+        records = [opened.usable_record(skill) for skill in skills]
+        present = [self.lock.skills[it.name] for it in records if it.name in self.lock.skills]
+        alike = present if len(present) == len(records) else self.lock.skills.values()
+        agents = agents or [a for it in alike for a in it.agents] or self.scope.usual_agents()
+        bring(self.proposal, self.scope, opened, catalog, [it.id for it in records], agents)
+        drop_orphans(self.proposal, self.scope)
+
+    def restore(self) -> None:
+        """The locked versions, whatever the catalogs hold now."""
+        for skill in self._installed(()):
+            standing, detail = standing_in(self._catalog(skill.catalog), skill)
+            if standing in _UNFIT:
+                self._report(skill, standing, detail)
+            else:
+                self.proposal.problems += work_in(skill, self.scope)
+                judged = as_judged_now(skill, self._catalog(skill.catalog))
+                self.proposal.set(skill, judged, self.scope)
+        for key, pin in self.proposal.lock.catalogs.items():
+            if not self._repin and key in self.lock.catalogs:
+                self.proposal.lock.catalogs[key] = replace(
+                    pin, edition=self.lock.catalogs[key].edition
+                )
+
+    def update(self, skills: Sequence[str] = ()) -> None:
+        """These, or all but those that someone has edited."""
+        wanted: dict[str, list[str]] = {}
+        for skill in self._installed(skills):
+            catalog = self._catalog(skill.catalog)
+            listing = next((it for it in catalog.skills if it.id == skill.id), None)
+            if listing is None:
+                self._report(skill, *standing_in(catalog, skill))
+            elif listing.digest != skill.digest and not skills and any(work_in(skill, self.scope)):
+                self.proposal.problems += (
+                    f"not updated: {it}" for it in work_in(skill, self.scope)
+                )
+            else:
+                wanted.setdefault(skill.catalog, []).append(skill.id)
+        for key, ids in wanted.items():
+            bring(self.proposal, self.scope, self._catalog(key), key, ids, None)
+        drop_orphans(self.proposal, self.scope)
+
+    def remove(self, skills: Sequence[str], agents: Sequence[str] = ()) -> None:
+        take_away(self.proposal, self.scope, skills, agents)
+        drop_orphans(self.proposal, self.scope)
+
+    def status(self, skills: Sequence[str] = ()) -> list[SkillStatus]:
+        """Drift is reported even if a catalog cannot be reached or trusted."""
+        failures: dict[str, str] = {}
+        found = []
+        for skill in self._installed(skills):
+            standing: tuple[Standing, str] | None = None
+            try:
+                if skill.catalog not in failures:
+                    standing = standing_in(self._catalog(skill.catalog), skill)
+            except SkillpressError as error:
+                failures[skill.catalog] = error.message
+            found.append(
+                status_of(skill, standing or ("unknown", failures[skill.catalog]), self.scope)
+            )
+        return found
+
+    def unconsented(self, allowed: Collection[str]) -> list[str]:
+        """`allowed` are the skills that may have more than their tier allows, or `*` for all."""
+        skills = (it.skill for it in self.proposal.changes if it.needs_consent)
+        return [it.id for it in skills if {"*", it.id, it.name}.isdisjoint(allowed)]
+
+    def apply(self, allowed: Collection[str] = ()) -> None:
+        changes = self.proposal.changes
+        if refused := self.unconsented(allowed):
+            raise SkillpressError(
+                f"nothing was changed: no consent was given for {', '.join(refused)}",
+                "Read what it needs beyond its tier, then add "
+                + " ".join(f"--allow {skill}" for skill in refused),
+            )
+        moves: dict[Path, Path | None] = {folder: None for it in changes for folder in it.clear}
+        with TemporaryDirectory(prefix="skillpress-quarantine-") as quarantine:
+            for change in track([it for it in changes if it.place], "Downloading", len(changes)):
+                skill, folder = change.skill, Path(quarantine, change.skill.name)
+                write_members(unpack_skill(self._archive(skill), skill.id, skill.digest), folder)
+                moves |= dict.fromkeys(change.place, folder)
+            for change in changes:
+                change.require_nothing_lost(self.scope)  # Consent and downloads take time.
+                for folder in change.place:
+                    keep_receipt(folder, change.skill)
+            if moves or self.proposal.lock != self.lock:
+                transaction.commit(moves, self.scope.lock_file, self.proposal.lock.encoded())
+
+    def _installed(self, skills: Sequence[str]) -> list[Locked]:
+        if not self.scope.lock_file.exists():
+            hint = "Name a skill to install: `skillpress install ID --catalog URL`."
+            raise UsageError(f"there is no {self.scope.lock_file}", hint)
+        if unpinned := self._catalogs.keys() - self.lock.catalogs.keys():
+            raise UsageError(f"nothing is installed from {min(unpinned)}")
+        return list(map(self.lock.find, skills) if skills else self.lock.skills.values())
+
+    def _catalog(self, key: str) -> Catalog:
+        if key not in self._catalogs:
+            self._accept(self._held.enter_context(open_catalog(self.scope.located(key))), key)
+        return self._catalogs[key]
+
+    def _accept(self, catalog: Catalog, key: str) -> str:
+        if self._repin and self._catalogs:
+            raise UsageError("--repin is for one catalog", "Name it, with --update and its skills.")
+        pin = None if self._repin else self.lock.catalogs.get(key)
+        self.proposal.lock.catalogs[key], note = next_pin(catalog, pin, self._access)
+        self.proposal.notes += filter(None, [note])
+        self._catalogs[key] = catalog
+        return key
+
+    def _report(self, skill: Locked, standing: Standing, detail: str) -> None:
+        why = f" ({detail})" if detail else ""
+        advice = f"Update it, or run `skillpress install --remove {skill.id}`."
+        self.proposal.problems.append(f"{skill.id} is {standing}{why}. {advice}")
+
+    def _archive(self, skill: Locked) -> bytes:
+        catalog = self._catalog(skill.catalog)
+        if any(it.id == skill.id and it.digest == skill.digest for it in catalog.skills):
+            return catalog.fetch(catalog.record(skill.id).archive or skill.archive)
+        folder = f"{VERSIONS_FOLDER}/{skill.release}/" if skill.release else ""
+        try:
+            return catalog.fetch(replace(skill.archive, path=folder + skill.archive.path))
+        except VerificationError as error:
+            raise VerificationError(
+                f"the locked version of {skill.id} cannot be had: {error.message}",
+                "Take the catalog's current version with `skillpress install --update`.",
+            ) from error

@@ -1,0 +1,116 @@
+"""The lock file: which catalogs are pinned, and exactly what is installed from them."""
+
+import codecs
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from skillpress.base.digests import skill_digest
+from skillpress.base.errors import UsageError, VerificationError
+from skillpress.base.limits import MIB, describe_size
+from skillpress.client.install.scope import AGENTS
+from skillpress.client.succession import Edition
+from skillpress.client.unpack import stays_inside
+from skillpress.formats.document import SCHEMA, decode, encode
+from skillpress.formats.record import Artifact
+from skillpress.formats.trust import SignerPin
+
+_MOST_BYTES = 64 * MIB
+
+
+class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    edition: Edition
+    signer: SignerPin | None = None
+    trust_root: str | None = None
+    """A private Sigstore instance's."""
+
+
+class Locked(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    catalog: str
+    version: str | None = None
+    digest: str
+    tier: int
+    release: str | None = None
+    """Where its archive can still be found once the catalog has moved on."""
+    archive: Artifact
+    agents: tuple[str, ...]
+    requested: bool
+    """If not, it goes when the last skill that requires it does."""
+    requires: tuple[str, ...] = ()
+    capabilities: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+    """What it needs beyond its tier, and was given consent for."""
+    files: dict[str, str]
+    executable: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.id.rpartition("/")[2]
+
+
+class Lock(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    catalogs: dict[str, Pin] = {}
+    """By location."""
+    skills: dict[str, Locked] = {}
+    """By name, which is their folder's."""
+
+    def encoded(self) -> bytes:
+        return msgspec.json.format(encode(self), indent=2) + b"\n"
+
+    def find(self, wanted: str) -> Locked:
+        skill = self.skills.get(wanted.rpartition("/")[2])
+        if skill is None or wanted not in (skill.id, skill.name):
+            raise UsageError(
+                f"{wanted} is not installed", "`skillpress install --status` lists what is."
+            )
+        return skill
+
+    def dependents(self, skills: Iterable[Locked]) -> list[Locked]:
+        ids = {(it.catalog, it.id) for it in skills}
+        return [
+            it
+            for it in self.skills.values()
+            if any((it.catalog, required) in ids for required in it.requires)
+        ]
+
+
+def content_digest(files: dict[str, str], executable: Iterable[str]) -> str:
+    modes = dict.fromkeys(executable, "100755")
+    return skill_digest((path, modes.get(path, "100644"), it) for path, it in files.items())
+
+
+def read_lock(path: Path) -> Lock:
+    if not path.exists():
+        return Lock()
+    if not path.is_file() or path.stat().st_size > _MOST_BYTES:
+        raise UsageError(f"{path} is not a file of at most {describe_size(_MOST_BYTES)}")
+    data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    hint = "Restore it from version control."
+    if b"\n<<<<<<< " in data:
+        raise UsageError(f"{path} has an unresolved merge conflict", "Keep one side of each.")
+    if b"\0" in data:
+        raise UsageError(f"{path} is not UTF-8 text", "Save it as UTF-8.")
+    try:
+        lock = decode(data, Lock, str(path))
+    except VerificationError as error:
+        raise UsageError(error.message, error.hint or hint) from error
+    for name, skill in lock.skills.items():
+        if fault := _fault_of(name, skill, lock):
+            raise UsageError(f"{path} is damaged: {name} {fault}", hint)
+    return lock
+
+
+def _fault_of(name: str, skill: Locked, lock: Lock) -> str | None:
+    if name != skill.name or not stays_inside(name):
+        return f"is not the folder of {skill.id}"
+    if skill.catalog not in lock.catalogs:
+        return "names a catalog that is not pinned"
+    if not skill.agents or not AGENTS.keys() >= set(skill.agents):
+        return "names no agent, or an unknown one"
+    if content_digest(skill.files, skill.executable) != skill.digest:
+        return "has files that do not add up to its digest"
+    return None

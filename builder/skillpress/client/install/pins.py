@@ -1,0 +1,75 @@
+"""Holding a catalog to what the lock file knows of it."""
+
+from skillpress.base.errors import SkillpressError, VerificationError
+from skillpress.client.access import Access
+from skillpress.client.catalog import Catalog
+from skillpress.client.install.lock import Lock, Pin
+from skillpress.client.install.scope import Scope
+from skillpress.client.stores import is_url
+from skillpress.client.succession import edition_of, require_successor
+from skillpress.formats.trust import SignerPin
+
+_REPIN = "If its maintainers confirm the change, and only then, run again with --repin."
+
+
+def pinned_as(catalog: Catalog, lock: Lock, scope: Scope) -> str:
+    """Its key in the lock. A mirror or a bundle of a pinned catalog falls under the same pin."""
+    for location in lock.catalogs:
+        if scope.located(location) == catalog.location:
+            return location
+    root = catalog.root
+    # A catalog with no history and no address has only its title for an identity.
+    for location, pin in lock.catalogs.items() if root.identity != root.title else ():
+        if pin.edition.identity == root.identity:
+            return location
+    return scope.stored(catalog.location)
+
+
+def next_pin(catalog: Catalog, pin: Pin | None, access: Access) -> tuple[Pin, str | None]:
+    """The pin once this catalog is accepted, and what the user should know about it."""
+    edition, note = edition_of(catalog.root, catalog.document), None
+    trust_root = access.trust_root or (pin.trust_root.encode() if pin and pin.trust_root else None)
+    signer = access.signer or (pin.signer if pin else None)
+    if pin:
+        try:
+            if pin.signer:
+                catalog.verify_signature(pin.signer, trust_root)
+            require_successor(pin.edition, edition)
+        except VerificationError as error:
+            raise VerificationError(error.message, _REPIN) from error
+    if signer is None:
+        _require_protected(catalog)
+        signer = _offered_signer(catalog)
+        if signer:
+            who = catalog.verify_signature(signer, trust_root)
+            note = f"The catalog's signer is {who}. No other will be accepted from now on."
+        elif catalog.signature:
+            note = "The catalog is signed with a key. To check and pin it, name it with --key."
+        elif pin is None:
+            note = "The catalog is not signed, so whoever controls its host decides what it holds."
+    elif pin is None or signer != pin.signer:
+        catalog.verify_signature(signer, trust_root)
+    kept = trust_root.decode(errors="replace") if trust_root and signer and not signer.key else None
+    return Pin(edition=edition, signer=signer, trust_root=kept), note
+
+
+def _offered_signer(catalog: Catalog) -> SignerPin | None:
+    if catalog.signature is None:
+        return None
+    from skillpress.trust.documents import claimed_signer, pin_key
+
+    if claimed := claimed_signer(catalog.signature):
+        return claimed
+    key = catalog.offered_key()
+    return pin_key(key, "the catalog's published key") if key else None
+
+
+def _require_protected(catalog: Catalog) -> None:
+    if is_url(catalog.location):
+        from skillpress.client.http import is_protected
+
+        if not is_protected(catalog.location):
+            raise SkillpressError(
+                "over plain HTTP, anyone on the way could replace the catalog",
+                "Use HTTPS, or name its signer with --key, or --identity and --issuer.",
+            )

@@ -1,0 +1,97 @@
+"""What an install would change, to be shown before anything is downloaded."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillpress.base.errors import SkillpressError
+from skillpress.client.install.copies import Copy, examine
+from skillpress.client.install.lock import Lock, Locked
+from skillpress.client.install.scope import Scope
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Locked | None
+    after: Locked | None
+    place: tuple[Path, ...]
+    clear: tuple[Path, ...]
+
+    @property
+    def skill(self) -> Locked:
+        skill = self.after or self.before
+        assert skill is not None
+        return skill
+
+    @property
+    def action(self) -> str:
+        if not self.place:
+            return "remove" if self.clear else "keep"
+        return "update" if self.before and self.before.digest != self.skill.digest else "install"
+
+    @property
+    def new_capabilities(self) -> tuple[str, ...]:
+        """Since the version that it replaces."""
+        known = self.before.capabilities if self.before else self.skill.capabilities
+        return tuple(it for it in self.skill.capabilities if it not in known)
+
+    @property
+    def needs_consent(self) -> tuple[str, ...]:
+        given = self.before.allowed if self.before else ()
+        return tuple(it for it in self.skill.allowed if it not in given)
+
+    def require_nothing_lost(self, scope: Scope) -> None:
+        for folder in (*self.place, *self.clear):
+            copy = copy_at(folder, self.before, scope)
+            if copy.is_someones_work:
+                hint = "Move that folder away, or undo the edits, and run this again."
+                raise SkillpressError(describe_work(copy, scope), hint)
+
+
+@dataclass
+class Proposal:
+    lock: Lock
+    """As it would be afterwards."""
+    changes: list[Change] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Skills that are left as they are, though they should not stay so."""
+
+    def set(self, before: Locked | None, after: Locked | None, scope: Scope) -> None:
+        """Bring a skill's folders and its entry from `before` to `after`."""
+        old, new = (scope.folders(it.agents, it.name) if it else [] for it in (before, after))
+        if before and after and before.digest == after.digest:
+            place = [it for it in new if it not in old or _is_lacking(examine(it, before))]
+        else:
+            place = new
+        change = Change(before, after, tuple(place), tuple(it for it in old if it not in new))
+        change.require_nothing_lost(scope)
+        if after:
+            self.lock.skills[after.name] = after
+        else:
+            del self.lock.skills[change.skill.name]
+        self.changes = [it for it in self.changes if it.skill.name != change.skill.name]
+        if change.place or change.clear or change.needs_consent:
+            self.changes.append(change)
+
+
+def copy_at(folder: Path, skill: Locked | None, scope: Scope) -> Copy:
+    """A folder is a locked skill's only for the agents that it was installed for."""
+    is_its = skill is not None and folder in scope.folders(skill.agents, skill.name)
+    return examine(folder, skill if is_its else None)
+
+
+def work_in(skill: Locked, scope: Scope) -> Iterator[str]:
+    copies = (examine(folder, skill) for folder in scope.folders(skill.agents, skill.name))
+    return (describe_work(it, scope) for it in copies if it.is_someones_work)
+
+
+def describe_work(copy: Copy, scope: Scope) -> str:
+    if copy.state == "foreign":
+        return f"{scope.shown(copy.folder)} exists, and Skillpress did not install it"
+    more = f" and {len(copy.edits) - 3:,} more" if len(copy.edits) > 3 else ""
+    return f"{scope.shown(copy.folder)} has local edits: {', '.join(copy.edits[:3])}{more}"
+
+
+def _is_lacking(copy: Copy) -> bool:
+    return copy.state in ("missing", "stale")

@@ -1,0 +1,98 @@
+"""Where each agent looks for skills, in a project or for a user."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from skillpress.base.errors import UsageError
+from skillpress.client.stores import is_url, normal_location
+
+LOCK_FILE = "skillpress.lock"
+
+AGENTS = {
+    # In a project, and in the home folder.
+    "agents": (".agents", ".agents"),
+    "claude-code": (".claude", ".claude"),
+    "codex": (".agents", ".agents"),
+    "copilot": (".github", ".copilot"),
+    "cursor": (".cursor", ".cursor"),
+}
+_ALIASES = {"claude": "claude-code", "github-copilot": "copilot"}
+
+
+def agents_named(written: Iterable[str]) -> tuple[str, ...]:
+    names = {
+        _ALIASES.get(it, it) for text in written for it in text.lower().replace(",", " ").split()
+    }
+    if unknown := names - AGENTS.keys():
+        raise UsageError(f"there is no agent called {min(unknown)}", f"Known: {', '.join(AGENTS)}.")
+    return tuple(sorted(names))
+
+
+@dataclass(frozen=True)
+class Scope:
+    root: Path
+    lock_file: Path
+    is_user: bool = False
+
+    @classmethod
+    def of_project(cls, start: Path) -> "Scope":
+        """The nearest folder of this git repository that has a lock file, or else `start`."""
+        start = start.resolve()
+        upwards = (start, *start.parents)
+        top = next((n for n, it in enumerate(upwards) if (it / ".git").exists()), 0)
+        root = next((it for it in upwards[: top + 1] if (it / LOCK_FILE).exists()), start)
+        return cls(root, root / LOCK_FILE)._inside(root / LOCK_FILE)
+
+    @classmethod
+    def of_user(cls) -> "Scope":
+        settings = platformdirs.user_config_path("skillpress", appauthor=False)
+        return cls(Path.home().resolve(), settings / LOCK_FILE, is_user=True)
+
+    def folders(self, agents: Iterable[str], name: str) -> list[Path]:
+        """A skill's copies. Agents that share a folder, by a symlink too, share a copy."""
+        return sorted({self.shelf(agent) / name for agent in agents})
+
+    def shelf(self, agent: str) -> Path:
+        shelf = (self._home_of(agent) / "skills").resolve()
+        self._inside(shelf.parent)
+        return shelf
+
+    def shelves(self) -> list[Path]:
+        """Those that exist, and that we may write to."""
+        found = {(self._home_of(agent) / "skills").resolve() for agent in AGENTS}
+        return sorted(it for it in found if self.is_user or it.parent.is_relative_to(self.root))
+
+    def usual_agents(self) -> tuple[str, ...]:
+        """Claude Code is the one that does not read `.agents/skills`."""
+        homes = (self._home_of("claude-code"), Scope.of_user()._home_of("claude-code"))
+        return ("agents", "claude-code") if any(it.is_dir() for it in homes) else ("agents",)
+
+    def shown(self, path: Path) -> str:
+        if not path.is_relative_to(self.root):
+            return str(path)
+        return ("~/" if self.is_user else "") + path.relative_to(self.root).as_posix()
+
+    def stored(self, location: str) -> str:
+        """A catalog inside the project is named from there, so that the lock works in any clone."""
+        inside = not (self.is_user or is_url(location)) and Path(location).is_relative_to(self.root)
+        return self.shown(Path(location)) if inside else location
+
+    def located(self, stored: str) -> str:
+        return normal_location(stored if is_url(stored) else self.root / stored)
+
+    def _home_of(self, agent: str) -> Path:
+        moved = os.environ.get("CLAUDE_CONFIG_DIR") if agent == "claude-code" else None
+        return Path(moved) if moved and self.is_user else self.root / AGENTS[agent][self.is_user]
+
+    def _inside(self, path: Path) -> "Scope":
+        """A cloned project's symlinks must not lead its lock file's skills anywhere else."""
+        if not (self.is_user or path.resolve().is_relative_to(self.root)):
+            raise UsageError(
+                f"a symlink leads out of the project, to {path.resolve()}",
+                "To install outside a project, use --user.",
+            )
+        return self

@@ -1,0 +1,145 @@
+"""Deciding which skills come, change or go."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace as replaced
+
+from msgspec.structs import replace
+
+from skillpress.base.errors import SkillpressError, VerificationError
+from skillpress.client.catalog import Catalog
+from skillpress.client.install.lock import Locked
+from skillpress.client.install.privileges import beyond_tier, capabilities_of
+from skillpress.client.install.proposal import Proposal, work_in
+from skillpress.client.install.scope import Scope
+from skillpress.compose.closure import BOUNDS
+from skillpress.compose.plan import Step, make_plan
+from skillpress.formats.record import SkillRecord
+
+
+def bring(
+    proposal: Proposal,
+    scope: Scope,
+    catalog: Catalog,
+    pinned_as: str,
+    wanted: Sequence[str],
+    agents: Sequence[str] | None,
+) -> None:
+    """The catalog's version of `wanted` and of all they need. No `agents` means an update."""
+    installed = {it.id: it for it in proposal.lock.skills.values() if it.catalog == pinned_as}
+    steps = _steps(proposal, catalog, installed, wanted)
+    homes: dict[str, set[str]] = defaultdict(set)
+    for step in reversed(steps):  # A dependency goes wherever its dependents are.
+        homes[step.id].update(installed[step.id].agents if step.id in installed else ())
+        homes[step.id].update(agents if agents and step.id in wanted else ())
+        for required in step.requires:
+            homes[required] |= homes[step.id]
+    for step in steps:
+        record, before = catalog.usable_record(step.id), installed.get(step.id)
+        holder = proposal.lock.skills.get(record.name)
+        if holder is not before and holder is not None:
+            raise SkillpressError(
+                f"the folder {record.name} already holds {holder.id} from {holder.catalog}",
+                f"An agent knows a skill by its folder, so remove that one to install {record.id}.",
+            )
+        requested = bool(before and before.requested) or (bool(agents) and step.id in wanted)
+        after = _locked(record, catalog, pinned_as, step, homes[step.id], requested)
+        proposal.set(before, after, scope)
+        if record.composition.preconditions and before is None:
+            conditions = "; ".join(record.composition.preconditions)
+            proposal.notes.append(f"{record.id} is for use once this holds: {conditions}")
+
+
+def _steps(
+    proposal: Proposal, catalog: Catalog, installed: dict[str, Locked], wanted: Sequence[str]
+) -> list[Step]:
+    """What is installed takes part, so that it wins conflicts and is preferred as a provider."""
+    present = [it.id for it in catalog.skills if it.id in installed]
+    selection = [catalog.usable_record(it) for it in (*present, *wanted)]
+    bounds = replaced(BOUNDS, skills=BOUNDS.skills + len(selection))
+    plan = make_plan(catalog.directory, selection, facts=None, kept=present, bounds=bounds)
+    for absence in plan.left_out:
+        # An update that conflicts with an installed skill can leave out either of the two.
+        if absence.id in wanted or set(absence.rivals) & set(wanted):
+            raise SkillpressError(f"{absence.id} cannot be installed: {absence.reason}")
+    steps = {step.id: step for step in plan.steps}
+    changed = {it for it in present if catalog.listing(it).digest != installed[it].digest}
+    queue = list(dict.fromkeys(wanted))
+    for skill in queue:
+        # Only a dependent's current version is known to work with this one's.
+        dependents = proposal.lock.dependents([installed[skill]]) if skill in changed else []
+        more = [*steps[skill].requires, *(it.id for it in dependents if it.id in changed)]
+        queue += [it for it in dict.fromkeys(more) if it in steps and it not in queue]
+    proposal.notes += [note for note in plan.notes if note.partition(" ")[0] in queue]
+    return [step for step in plan.steps if step.id in queue]
+
+
+def _locked(
+    record: SkillRecord,
+    catalog: Catalog,
+    pinned_as: str,
+    step: Step,
+    agents: set[str],
+    requested: bool,
+) -> Locked:
+    if record.archive is None or record.id.rpartition("/")[2] != record.name:
+        raise VerificationError(f"the record of {record.id} has no archive, or another name")
+    return Locked(
+        id=record.id,
+        catalog=pinned_as,
+        version=record.version,
+        digest=record.digest,
+        tier=record.tier,
+        release=catalog.root.release.tag if catalog.root.release else None,
+        archive=record.archive,
+        agents=tuple(sorted(agents)),
+        requested=requested,
+        requires=step.requires,
+        capabilities=capabilities_of(record),
+        allowed=beyond_tier(record),
+        files={file.path: file.digest for file in record.files},
+        executable=tuple(file.path for file in record.files if file.mode == "100755"),
+    )
+
+
+def as_judged_now(skill: Locked, catalog: Catalog) -> Locked:
+    """The same files can need new consent, as when their signer has lost the catalog's trust."""
+    if not any(it.id == skill.id and it.digest == skill.digest for it in catalog.skills):
+        return skill
+    record = catalog.record(skill.id)
+    needed = beyond_tier(record)
+    if set(needed) <= set(skill.allowed):
+        return skill
+    return replace(skill, tier=record.tier, capabilities=capabilities_of(record), allowed=needed)
+
+
+def take_away(
+    proposal: Proposal, scope: Scope, wanted: Sequence[str], agents: Sequence[str]
+) -> None:
+    """From these agents, or from all."""
+    lock = proposal.lock
+    going = {it.name: it for it in map(lock.find, wanted)}
+    shelves = {scope.shelf(agent) for agent in agents}
+
+    def stays(agent: str) -> bool:
+        return bool(agents) and scope.shelf(agent) not in shelves
+
+    for skill in going.values():
+        for other in lock.dependents([skill]):
+            if other.name not in going and not all(map(stays, other.agents)):
+                raise SkillpressError(f"{other.id} requires {skill.id}", "Remove both, or neither.")
+    for skill in going.values():
+        left = tuple(filter(stays, skill.agents))
+        proposal.set(skill, replace(skill, agents=left) if left else None, scope)
+
+
+def drop_orphans(proposal: Proposal, scope: Scope) -> None:
+    """Dependencies that nothing requires any more, unless someone has worked on them."""
+    lock = proposal.lock
+    while orphans := [
+        it
+        for it in lock.skills.values()
+        if not (it.requested or lock.dependents([it]) or any(work_in(it, scope)))
+    ]:
+        for orphan in orphans:
+            proposal.set(orphan, None, scope)

@@ -1,0 +1,64 @@
+"""How an installed skill stands, on disk and in its catalog."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from skillpress.client.catalog import Catalog
+from skillpress.client.install.copies import State, examine
+from skillpress.client.install.lock import Locked
+from skillpress.client.install.scope import Scope
+
+Standing = Literal[
+    "current", "outdated", "deprecated", "retired", "revoked", "withheld", "removed", "unknown"
+]
+
+
+class CopyStatus(Struct, frozen=True):
+    folder: str
+    state: State
+    edits: tuple[str, ...]
+
+
+class SkillStatus(Struct, frozen=True, kw_only=True):
+    id: str
+    version: str | None
+    standing: Standing
+    detail: str
+    copies: tuple[CopyStatus, ...]
+
+    @property
+    def needs_attention(self) -> bool:
+        drifted = any(it.state != "intact" for it in self.copies)
+        return drifted or self.standing not in ("current", "outdated", "deprecated")
+
+
+def status_of(skill: Locked, standing: tuple[Standing, str], scope: Scope) -> SkillStatus:
+    copies = (examine(folder, skill) for folder in scope.folders(skill.agents, skill.name))
+    return SkillStatus(
+        id=skill.id,
+        version=skill.version,
+        standing=standing[0],
+        detail=standing[1],
+        copies=tuple(CopyStatus(scope.shown(it.folder), it.state, it.edits) for it in copies),
+    )
+
+
+def standing_in(catalog: Catalog, skill: Locked) -> tuple[Standing, str]:
+    """With a clause that says more."""
+    root = catalog.root
+    if skill.digest in root.revoked:
+        return "revoked", "the catalog took this version down"
+    if held := next((it for it in root.withheld if it.digest == skill.digest), None):
+        return "withheld", f"this version now fails {', '.join(held.rules)}"
+    listing = next((it for it in root.skills if it.id == skill.id), None)
+    if listing is None:
+        return "removed", "the catalog no longer lists it"
+    if listing.lifecycle in ("retired", "deprecated"):
+        record = catalog.record(skill.id)
+        instead = record.replacement and f"use {record.replacement}"
+        return listing.lifecycle, "; ".join(filter(None, (record.lifecycle_reason, instead)))
+    if listing.digest != skill.digest:
+        newer = listing.version not in (None, skill.version)
+        return "outdated", f"{listing.version} is available" if newer else "its files have changed"
+    return "current", ""

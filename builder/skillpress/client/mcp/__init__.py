@@ -1,0 +1,1 @@
+"""Serving a catalog's usable skills over the Model Context Protocol."""
