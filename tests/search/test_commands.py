@@ -55,6 +55,8 @@ def test_unpublished_skills_and_eval_files_are_not_indexed(cli, catalog, query):
 
 def test_route(cli, catalog):
     assert cli("route", FILL, *catalog).out.startswith("invoke pdf-forms\n  - 3 terms matched")
+    undecodable = cli("route", "/skill:pdf-forms caf\udce9", "--format", "json", *catalog)
+    assert undecodable.json["arguments"] == "caf?"
     assert cli("route", *catalog).code == 2
 
 

@@ -76,7 +76,7 @@ class IndexBuilder:
         self.add_card(card_of(record), skill.skill_md.body)
 
     def add_card(self, card: IndexCard, body: str) -> None:
-        fields = card_fields(card)
+        fields, body = card_fields(card), body.replace("\r\n", "\n")
         self._cards.append(card)
         if self._settings.model != "none":
             self._texts.append(embedded_text(card, body))

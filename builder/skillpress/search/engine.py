@@ -33,6 +33,7 @@ class Engine:
     ) -> Routing:
         """Any message that a user can send gets a decision, an empty or a huge one too."""
         _check_options(limit, mode)
+        query = query.encode(errors="replace").decode()  # Part of it is echoed, in JSON too.
         if explicit := route_explicit(self._ranker, query, limit, filters):
             return explicit
         if problem := _problem(query):

@@ -43,7 +43,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?]) |(?<=[。！？])"
     r"|(?<=[.!?][\"”]) (?=[A-Z])"
 )
-_LINE_THAT_OPENS = re.compile(r"\n\s*(?=(?i:use (?:when|for|this)\b|triggers?\b))")
+_LINE_THAT_OPENS = re.compile(r"\n[ \t]*(?=(?i:use (?:when|for|this)\b|triggers?\b))")
 _POINTER = re.compile(
     r"\((?:use|see|that)\b[^)]{0,200}\)|(?:[,;:—–]| --?) ?(?:use|see|prefer|try|that|those)\b[^,;]*"
     r"|[（(](?:请|应|改)?使?用[^）)]{0,200}[）)]",
