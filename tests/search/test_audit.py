@@ -105,6 +105,20 @@ def test_a_skill_that_the_model_never_sees_is_no_rival(audited):
     assert audited(files).out.endswith("none flagged.\n")
 
 
+def test_a_withheld_skill_is_audited_but_is_no_rival_of_one_elsewhere(audited):
+    files = {"skills/extra/SKILL.md": skill_md("Not/A Name", DESCRIPTIONS["sql-tuning"])}
+    assert audited(files).out.endswith(
+        "4 skills: 2 flagged. --fix-plan says what to write instead.\n"
+    )
+    assert audited(files, path="skills/sql-tuning").out.endswith("1 skill: none flagged.\n")
+
+
+def test_instructions_that_another_description_fits_better(audited):
+    body = "Roll back the failed Helm release on the Kubernetes cluster.\n"
+    brief = audited(one_more("Keeps the shop online overnight.", body=body), "--fix-plan").out
+    assert "kubernetes-deploy describes that better" in brief
+
+
 def test_a_description_stays_text(audited):
     out = audited(one_more('"\\e[2J\\n::error::x"'), "--fix-plan", "--all").out
     assert "\x1b" not in out

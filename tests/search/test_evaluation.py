@@ -39,6 +39,7 @@ def test_the_forms_that_skills_ship(document, expected):
 
 def test_fixtures_are_not_tests_and_a_broken_file_is_reported():
     files = {"evals/files/input.json": '[{"query": "q"}]', "evals/triggers.json": "[{"}
+    files["schemas/evaluate.json"] = '[{"query": "q"}]'
     broken = []
     assert trigger_tests(skill("pdf-forms", **files), broken.append) == []
     assert broken == ["skills/pdf-forms/evals/triggers.json"]

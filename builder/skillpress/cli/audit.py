@@ -129,7 +129,9 @@ def _trouble(skill: SkillAudit) -> str:
     messages = [problem.message for problem in skill.problems]
     if skill.flagged and not messages:
         rival = skill.rival if skill.scores.length == 1 else None
-        messages = [f"close to {rival.id}" if rival else "the description says too little"]
+        messages = [
+            f"little lead; nearest is {rival.id}" if rival else "the description says too little"
+        ]
     if skill.flagged and skill.generated:
         messages.append(f"generated from {skill.template or 'a template'}")
     return one_line("; ".join(messages))

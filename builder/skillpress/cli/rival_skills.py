@@ -8,8 +8,10 @@ from skillpress.base.text import counted
 from skillpress.catalog.survey import Survey, survey
 from skillpress.cli.output import notice
 from skillpress.formats.record import SkillRecord
+from skillpress.gates.secrets import redact
 from skillpress.search.trigger_tests import is_test_file
 from skillpress.settings.policy import Policy
+from skillpress.skill.file import File
 from skillpress.skill.package import Skill
 from skillpress.source.source import Source
 
@@ -23,18 +25,15 @@ class Contender:
 
 
 def contenders(source: Source, policy: Policy) -> Iterator[Contender]:
-    """What a catalog would publish, and the drafts among the named ones, in the order of ids."""
+    """In the order of ids. A named skill counts even as a draft or withheld, being worked on."""
     named = survey(source, policy).require_skills()
-    wanted = [
-        record
-        for record in named.records
-        if record.usable or (record.status == "published" and record.lifecycle == "draft")
-    ]
-    hint = "`skillpress check` says why."
+    in_use = [it for it in named.records if it.lifecycle not in ("retired", "disabled")]
+    wanted = [record for record in in_use if record.description]
+    hint = "`skillpress check` says more."
     if not wanted:
-        raise UsageError("every skill here is withheld, retired or switched off", hint)
-    if withheld := sum(record.status == "withheld" for record in named.records):
-        notice(f"Left out {counted(withheld, 'withheld skill')}; {hint}")
+        raise UsageError("every skill here is retired, switched off or without a description", hint)
+    if blank := len(in_use) - len(wanted):
+        notice(f"Left out {counted(blank, 'skill')} with no readable description; {hint}")
     whole = named if source.scope == "." else survey(replace(source, scope="."), policy)
     found: dict[str, tuple[SkillRecord, Survey, bool]] = {}
     found |= {record.path: (record, whole, False) for record in whole.records if record.usable}
@@ -42,4 +41,8 @@ def contenders(source: Source, policy: Policy) -> Iterator[Contender]:
     for record, result, is_named in sorted(found.values(), key=lambda it: it[0].id):
         location = result.locations[record.path]
         files = [location.entry_name, *filter(is_test_file, location.files)]
-        yield Contender(record, result.load(record, files), is_named)
+        skill = result.load(record, files)
+        if record.status == "withheld":  # Perhaps for a secret, and its words get printed.
+            masked = (File(it.path, redact(it.text).encode()) for it in skill.files.values())
+            skill.files = {file.path: file for file in masked}
+        yield Contender(record, skill, is_named)

@@ -19,7 +19,7 @@ from skillpress.search.trigger_tests import TriggerTest
 DEPTH = 10
 _WANTED_PRECISION = 0.95
 _FEWEST_TO_TUNE_ON = 30
-_WORTH_A_CHANGE = 0.02
+_WORTH_A_CHANGE = 0.05
 
 
 class Miss(Struct, frozen=True, kw_only=True):

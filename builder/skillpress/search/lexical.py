@@ -16,7 +16,8 @@ _SHORTEST_PREFIX = 2
 _SHORTEST_TYPO = 5
 
 
-def query_terms(reader: IndexReader, query: str) -> dict[str, int]:
+def guessed_words(reader: IndexReader, query: str) -> list[str]:
+    """Completions of the last word, and corrections of those that no skill has."""
     found = words(query)
     written = {word: term for word in found if (term := reader.analyzer.term(word))}
     guesses = []
@@ -25,6 +26,10 @@ def query_terms(reader: IndexReader, query: str) -> dict[str, int]:
         guesses += completions
         if not completions and len(word) >= _SHORTEST_TYPO and not reader.term(written[word]):
             guesses += [known for known in reader.words(word[0]) if _one_edit(word, known)][:1]
+    return guesses
+
+
+def query_terms(reader: IndexReader, query: str, guesses: list[str]) -> dict[str, int]:
     guessed = filter(None, map(reader.analyzer.term, guesses))
     return dict.fromkeys(guessed, GUESSED) | literal_terms(reader, query)
 

@@ -11,7 +11,7 @@ from skillpress.search import models
 from skillpress.search.answers import Filters, Hit, Mode
 from skillpress.search.cards import card_terms
 from skillpress.search.embedding import Embedder, Vectors, embedder_for
-from skillpress.search.lexical import BM25_UNIT, lexical_scores, query_terms
+from skillpress.search.lexical import BM25_UNIT, guessed_words, lexical_scores, query_terms
 from skillpress.search.reader import IndexReader
 from skillpress.search.tokens import is_mostly_another_script, label, words
 from skillpress.settings.search import DEFAULT_MODEL
@@ -19,6 +19,7 @@ from skillpress.settings.search import DEFAULT_MODEL
 BM25_PER_COSINE = 35
 """Not rescaled per query: a long, precise one should go by words, a vague one by meaning."""
 _LEAST_SIMILARITY = 0.2
+_SHORT_QUERY = 2
 _TIERS = range(1, 5)
 
 
@@ -79,7 +80,8 @@ class Ranker:
         self.reader = reader
 
     def rank(self, query: str, mode: Mode, filters: Filters) -> Ranking:
-        bm25 = lexical_scores(self.reader, query_terms(self.reader, query)) / BM25_UNIT
+        guesses = guessed_words(self.reader, query)
+        bm25 = lexical_scores(self.reader, query_terms(self.reader, query, guesses)) / BM25_UNIT
         vector, similarity, notices = None, None, []
         if mode != "lexical":
             if isinstance(self.embedder, str):
@@ -87,7 +89,9 @@ class Ranker:
             elif self._reads_only_english and is_mostly_another_script(query):
                 notices.append("Searched by words alone: the index's model reads only English.")
             else:
-                vector = self.embedder.embed(query)
+                # Half a word means nothing to the model, and a short query has little else.
+                is_short = len(words(query)) <= _SHORT_QUERY
+                vector = self.embedder.embed(" ".join([query, *guesses]) if is_short else query)
                 similarity = self.reader.similarities(vector)
         mode = "lexical" if vector is None else mode
         allowed = self._allowed(filters)

@@ -1,6 +1,7 @@
 """Labelled queries: those that skills ship, and JSON Lines files of them."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from skillpress.skill.package import Skill
 _QUERY_KEYS = ("query", "prompt", "question")
 _LIST_KEYS = ("evals", "cases", "tests", "queries")
 _TEST_FOLDERS = {"evals", "eval"}
+_TEST_NAME = re.compile(r"(?<![a-z])(?:eval|trigger)s?(?![a-z])")
 
 
 class TriggerTest(msgspec.Struct, frozen=True):
@@ -25,10 +27,8 @@ class TriggerTest(msgspec.Struct, frozen=True):
 
 def is_test_file(path: str) -> bool:
     folder, name = posixpath.split(path.lower())
-    return name.endswith((".json", ".jsonl")) and (
-        folder in _TEST_FOLDERS
-        or (folder.count("/") == 0 and ("trigger" in name or "eval" in name))
-    )
+    is_named_so = "/" not in folder and _TEST_NAME.search(name) is not None
+    return name.endswith((".json", ".jsonl")) and (folder in _TEST_FOLDERS or is_named_so)
 
 
 def trigger_tests(

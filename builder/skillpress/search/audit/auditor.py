@@ -71,6 +71,8 @@ class _Auditor:
         score = _overall(scores)
         flagged = competes(subject.card) and (score < PASS_MARK or bool(problems))
         lost = [(phrase, self.subjects[winner].card.id) for phrase, winner in standing.lost]
+        winner = standing.opening_winner
+        better = None if winner is None else self.subjects[winner].card.id
         unused = self.rivalry.unused_words(number, other)
         return SkillAudit(
             id=subject.card.id,
@@ -83,7 +85,7 @@ class _Auditor:
             scores=scores,
             rival=rival,
             problems=problems,
-            plan=tuple(rewrite_steps(subject, scores, problems, rival, lost, unused)),
+            plan=tuple(rewrite_steps(subject, scores, problems, rival, lost, better, unused)),
         )
 
     def _model_reads(self, number: int) -> bool:

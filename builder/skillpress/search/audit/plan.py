@@ -23,6 +23,7 @@ def rewrite_steps(
     problems: Sequence[Problem],
     rival: Rival | None,
     lost: Sequence[tuple[str, str]],
+    opening_winner: str | None,
     unused_words: Sequence[str],
 ) -> Iterator[str]:
     """`lost` has each of its own phrases that another skill wins, with that skill."""
@@ -35,6 +36,8 @@ def rewrite_steps(
             yield f'End with "Not for ... (use {rival.id})."'
     for phrase, winner in lost[:_LOSSES_NAMED]:
         yield f'Make "{phrase}" more specific, or drop it: {winner} comes first for it.'
+    if opening_winner:
+        yield f"Say what the instructions open with: {opening_winner} describes that better."
     if unused_words:
         yield f"Consider words that only its instructions have: {_quoted(unused_words)}."
     if not scores.trigger_phrasing:

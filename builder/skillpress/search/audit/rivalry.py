@@ -33,6 +33,8 @@ class Standing:
     margin: float
     """Its lead when asked for by name, and by the opening of its instructions."""
     rival: int | None
+    opening_winner: int | None
+    """The skill whose card fits the opening of these instructions better than their own."""
     lost: tuple[tuple[str, int], ...]
     """Each phrase that another skill wins, with that skill."""
 
@@ -56,13 +58,14 @@ class Rivalry:
         lost = [(p, it) for p, (lead, it) in contests.items() if lead <= 0 and it is not None]
         distinctiveness, rival = self._lead(self._whole, claimed, skill)
         by_name, _ = self._lead(self._whole, name, skill)
-        by_opening, _ = self._lead(self._cards_only, opening(subject.body) or claimed, skill)
+        by_opening, by_whom = self._lead(self._cards_only, opening(subject.body) or claimed, skill)
         winners = Counter(winner for _, winner in lost).most_common(1)
         return Standing(
             self_retrieval=1 - len(lost) / len(contests) if contests else float(by_name > 0),
             distinctiveness=max(distinctiveness, 0),
             margin=min(max((by_name + by_opening) / 2 / _AMPLE_LEAD, 0), 1),
             rival=winners[0][0] if winners and winners[0][1] > 1 else rival,
+            opening_winner=by_whom if by_opening <= 0 else None,
             lost=tuple(lost),
         )
 
