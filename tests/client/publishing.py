@@ -97,7 +97,8 @@ def forging(folder, skill_id):
     yield root, record
     listing = next(it for it in root["skills"] if it["id"] == skill_id)
     listing.update({key: record[key] for key in ("digest", "tier", "name")})
-    replace_artifact(folder, listing["record"], encode(record))
+    if record != record_of(folder, skill_id):
+        replace_artifact(folder, listing["record"], encode(record))
     (folder / layout.ROOT_DOCUMENT).write_text(json.dumps(root))
 
 

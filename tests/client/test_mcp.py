@@ -108,7 +108,10 @@ def test_pages_plugins_long_files_and_skills_that_the_extension_cannot_carry(pub
     files = {"skillpress.toml": SETTINGS, "own/s00/long.md": "word\n" * 12_000}
     for number in range(52):
         files |= skill(f"s{number:02}")
-    files |= {"kit/.claude-plugin/plugin.json": '{"name": "s00"}', **skill("s01", "kit/skills")}
+    files |= {
+        "kit/.claude-plugin/plugin.json": '{"name": "s00"}',
+        **skill("s01", "kit/skills", "Differ."),
+    }
     files |= skill("wordy", description="Says much. " * 100)
     files["own/manual/SKILL.md"] = skill_md("manual", front="disable-model-invocation: true")
 
