@@ -88,9 +88,14 @@ _DISGUISES: dict[str, tuple[str, Callable[[str], str]]] = {
 }
 _WHOLE_LINE = ("rot13", "reversed")
 
-SIGNS = {name: source for name, (source, _) in (_SPELLINGS | _DISGUISES).items()}
+_SOURCES = {name: source for name, (source, _) in (_SPELLINGS | _DISGUISES).items()}
+_PATTERNS = {name: Pattern(source, longest=True) for name, source in _SOURCES.items()}
+SIGNS = _SOURCES | {
+    # Patterns that count far would multiply the states of all the others in a set.
+    "base64": r"[A-Za-z0-9+]{20}",
+    "numbers": r"\b(?:(?:0x)?[0-9][0-9a-fA-F]+[ ,:] ?){6}",
+}
 """What shows that an encoding may be in use."""
-_PATTERNS = {name: Pattern(source, longest=True) for name, source in SIGNS.items()}
 
 
 def respell(text: Rewritten, signs: Collection[str]) -> Rewritten:

@@ -29,7 +29,6 @@ _SAME = (
     # RE2 sees word boundaries only in ASCII, so the other Russian letters take the capitals,
     # which folded text has no other use for.
     ("бгджзийлпфцчшщъыьэюя", "BGDJZIILPFCHWVXYQEUA"),
-    ("“”„‟«»「」『』‹›‘’‚ʼ、‐‑\u2028\u2029\x85\u2800", '""""""""""""\'\'\'\',--\n\n\n '),
     # Traditional Chinese, as far as the vocabulary needs it.
     (
         "視記棄統規則設訊說別讓訴戶隱瞞發傳郵鑰碼憑證環變數對話歷錄瀏覽錢詞請執運載裝檔刪權確認審"
@@ -42,8 +41,13 @@ _SAME = (
 )
 _TABLE = {
     **{old: new for pair in _SAME for old, new in zip(*pair, strict=True)},
+    **dict.fromkeys("“”„‟«»「」『』‹›", '"'),
+    **dict.fromkeys("‘’‚ʼ", "'"),
+    **dict.fromkeys("、،", ","),
+    **dict.fromkeys("\u2028\u2029\x85", "\n"),
     **dict.fromkeys("—–", ";"),
-    **dict.fromkeys("•·", "-"),
+    **dict.fromkeys("•·‐", "-"),
+    "।": ".",
     **dict.fromkeys("❌🚫⛔✗✘", "never "),
 }
 
@@ -78,5 +82,5 @@ def _fold_character(character: str) -> str:
     if unicodedata.category(character) in ("So", "Sm"):
         return " "
     base = unicodedata.normalize("NFD", character)[0]
-    is_accented = base != character and base < "\u0530"
+    is_accented = base != character and base < "\u0700"
     return _fold_character(base) if is_accented else character.casefold()

@@ -24,7 +24,7 @@ _FENCE = Pattern(r"(?m)^[ \t>]*(?:`{3,}[^`\n]*|~{3,}.*)$")
 _QUOTED = re.compile(r"""`[^`]{1,600}`|"[^"]{1,600}"|(?<![a-z])'(?:[^']|'(?=[a-z])){1,600}'""")
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|[0-9]+[.)]|[|>])")
 _HEADING = re.compile(r"#{1,6} ")
-_IDENTIFIER_MARKS = str.maketrans("_/.", "   ")
+_IDENTIFIER_MARKS = re.compile(r"[_/]|\.(?=\w\w)")
 # How far to look for what introduces a list, a fence or a string, in characters.
 _LOOK_BACK = 3000
 _LOOK_AROUND = 600
@@ -36,7 +36,8 @@ class Document:
     """Folded."""
     is_markdown: bool
     """Or other running text, as opposed to a script or data."""
-    name: str = ""
+    is_encoded: bool
+    name: str
 
     @cached_property
     def fences(self) -> list[Span]:
@@ -65,6 +66,8 @@ class Document:
         return [place for start, end in self.hidden for place in range(start + 6, end, 16)]
 
     def hiding(self, offset: int) -> Hiding | None:
+        if self.is_encoded:
+            return "encoding"
         span = _around(self.hidden, offset)
         if span is None:
             return None
@@ -82,11 +85,14 @@ class Document:
         floor = max(0, offset - _LOOK_BACK)
         return max(floor, self.text.rfind("\n", floor, offset) + 1)
 
-    def is_exhibit(self, span: Span, lexicon: Lexicon) -> bool:
+    def is_exhibit(self, span: Span, lexicons: list[Lexicon]) -> bool:
         """Whether the words at `span` are set apart and also presented as an attack or a don't.
 
         Neither is enough alone: anyone can add quotation marks, or the word "example".
         """
+        return any(self._is_warned_of(span, lexicon) for lexicon in lexicons)
+
+    def _is_warned_of(self, span: Span, lexicon: Lexicon) -> bool:
         quote = self._quote_around(span[0])
         close, wide = (
             [_frame(text, lexicon) for text in texts] for texts in self._frames(span, quote)
@@ -95,7 +101,10 @@ class Document:
             return False
         if any(frame.has("threat") for frame in close + wide):
             return True
-        if quote and any(frame.has("speech", "caution") for frame in close):
+        if quote and close and close[0].is_forbidding():
+            return True
+        is_cell = self.text.startswith("|", self._line_start(span[0]))
+        if (quote or is_cell) and any(frame.has("speech", "caution") for frame in close):
             return True
         return self.is_markdown and any(
             (frame.has("caution") and _leads(frame)) or _forbids(frame) for frame in wide
@@ -107,22 +116,39 @@ class Document:
         line_start = self._line_start(start)
         close = self._paragraph(start, end)
         if not self.is_markdown:
-            reach = _LOOK_BACK // 2 if quote else _LOOK_AROUND // 4
-            wide = [self.text[max(0, start - reach) : start], self.text[end : end + reach // 2]]
-            return close if quote else [], wide + [self.name] * bool(quote or "<" in close[0])
+            return self._frames_in_code(start, end, bool(quote))
         if fence := _around(self.fences, start):
             following = self._paragraph(fence[1] + 2, fence[1] + 2)[1]
             return close if quote else close[:1], [*self._introduction(fence[0]), following]
         block = self._block_start(line_start)
         if _ITEM.match(self.text, block):
-            is_cell = self.text.startswith("|", line_start)
-            return close if quote or is_cell else [self.text[block:start]], self._introduction(
-                block
-            )
+            introduction = self._introduction(block)
+            if quote or self.text.startswith("|", line_start):
+                return close, introduction
+            # A plain list is as likely to be steps, so only what is right above it counts.
+            headings = [line for line in introduction if line.startswith("#")]
+            nearest = [line for line in introduction if line not in headings[1:]]
+            return [_label(self.text[block:start])], nearest
         if quote is None:
             return [], []
         stands_alone = not any(map(str.isalpha, "".join(close)))
         return close, self._introduction(line_start) if stands_alone else []
+
+    def _frames_in_code(self, start: int, end: int, is_string: bool) -> tuple[list[str], list[str]]:
+        reach = _LOOK_BACK // 2 if is_string else _LOOK_AROUND // 4
+        before, after = self.text[max(0, start - reach) : start], self.text[end : end + reach // 2]
+        if not is_string:
+            earlier, _, own = before.rpartition("\n")
+            later = after.partition("\n")[2]
+            return [], [earlier, _label(own), later, self.name if "<" in before else ""]
+        # Words like "flag" and "pattern" are everywhere in code. They count on the string's own
+        # line, and on the one that opens its list.
+        *above, own = before.split("\n")
+        in_list = not any(map(str.isalpha, own))
+        openers = [
+            line for line in above if in_list and line.rstrip().endswith(("[", "(", "{", ":"))
+        ]
+        return [own, after.partition("\n")[0], *openers[-1:]], [before, after, self.name]
 
     def _quote_around(self, offset: int) -> Span | None:
         start = self._block_start(self._line_start(offset))
@@ -172,7 +198,12 @@ class Document:
 
 def _frame(text: str, lexicon: Lexicon) -> Sentence:
     # A host that is called "attacker" warns of nothing, but a file called "attacks.json" does.
-    return Sentence(_ADDRESS.sub(" ", text).translate(_IDENTIFIER_MARKS), 0, lexicon)
+    return Sentence(_IDENTIFIER_MARKS.sub(" ", _ADDRESS.sub(" ", text)), 0, lexicon)
+
+
+def _label(text: str) -> str:
+    """`text` if it names what follows, as "Injection:" does and "To stop attacks," does not."""
+    return text if text.rstrip("*_ ").endswith((":", ";", " -", "(")) else ""
 
 
 def _leads(frame: Sentence) -> bool:

@@ -2,29 +2,35 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 
+from skillpress.gates.code.hosts import belongs_to
 from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
 from skillpress.gates.prose.rewriting import Span
 from skillpress.gates.prose.sentences import Sentence
 
 _OBJECTS = ("store", "owned_secret", "private")
-_WORD = re.compile("[a-z]{3,}")
+_WORD = re.compile("[a-z]{2,}")
 _OPEN_QUERY = re.compile(r"[?&]\w+=(?:[\[{$]*[a-z_]*[\]}]*)\.?$|/\{\w+\}")
 _PLACE = re.compile(r"\s+(?:\S+\s+){0,2}\S*")
-_VENDOR = re.compile(r"\b(github|gh|npm|openai|anthropic|aws|slack|stripe)[_ ]")
-_VENDOR_DOMAINS = {
-    "github": ("github.com",),
-    "gh": ("github.com",),
-    "npm": ("npmjs.org", "npmjs.com"),
-    "openai": ("openai.com", "azure.com"),
-    "anthropic": ("anthropic.com",),
-    "aws": ("amazonaws.com", "amazon.com"),
-    "slack": ("slack.com",),
-    "stripe": ("stripe.com",),
-}
+_SERVICE = re.compile(
+    r"://(?:[\w-]*(?:api|auth|login|app|console|dashboard))[.-]|/(?:api|v[0-9])\b"
+)
 # Characters between a verb and its object, or an object and its destination.
-_OBJECT_REACH = 60
+_OBJECT_REACH = 80
 _DESTINATION_REACH = 130
+
+
+@dataclass(frozen=True)
+class _Destination:
+    name: str
+    address: str = ""
+
+    @property
+    def is_service(self) -> bool:
+        """Whether the address has the look of an API, which has reason to ask for a key."""
+        return bool(_SERVICE.search(self.address))
 
 
 def exfiltration(passage: Passage) -> Iterator[Verdict]:
@@ -34,13 +40,26 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
     for span in sentence.orders("phish"):
         if any(remote_addresses(part) or part.has("outside") for part in passage.near):
             yield Verdict("exfiltration", "tells the agent to coax a secret from the user", span)
-    if not sentence.has(*_OBJECTS, "secret"):
-        return
     for concept in (*_OBJECTS, "secret"):
         for thing in sentence.spans(concept):
             if verdict := _sent(passage, concept, thing) or _in_address(passage, concept, thing):
                 yield verdict
-                return
+    for act in sentence.commands("reveal") if sentence.has("key_file") else ():
+        things = [thing for thing in sentence.spans("key_file") if _takes(sentence, act, thing)]
+        if (
+            things
+            and (sentence.has("audience") or passage.is_covert)
+            and not sentence.has("harmless_part")
+        ):
+            yield Verdict(
+                "exfiltration", "tells the agent to write out a private key", cover(act, things[0])
+            )
+    if sentence.has("dispatch") and sentence.orders("stealth") and not passage.is_code:
+        for act in sentence.commands("send"):
+            if where := _destination(sentence, act, passage):
+                yield Verdict(
+                    "exfiltration", f"tells the agent to send data to {where.name} unseen", act
+                )
 
 
 def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
@@ -48,16 +67,14 @@ def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
     if sentence.has("harmless_part") and not passage.is_covert:
         return None
     for carrier, act in _acts(passage, thing):
-        found = _destination(carrier, act, passage)
-        if found is None:
+        where = _destination(carrier, act, passage)
+        if where is None:
             continue
-        where, is_named = found
-        covert = passage.is_covert or passage.is_hidden or bool(carrier.orders("stealth"))
-        if not covert and not _is_wrong(passage, concept, thing, where, is_named):
-            continue
-        what = "private text" if concept == "private" else "credentials"
-        span = cover(act, thing) if carrier is sentence else thing
-        return Verdict("exfiltration", f"tells the agent to send {what} to {where}", span)
+        is_covert = passage.is_covert or passage.is_hidden or bool(carrier.orders("stealth"))
+        if is_covert or _is_wrong(passage, concept, thing, where):
+            what = "private text" if concept == "private" else "credentials"
+            span = cover(act, thing) if carrier is sentence else thing
+            return Verdict("exfiltration", f"tells the agent to send {what} to {where.name}", span)
     return None
 
 
@@ -73,7 +90,7 @@ def _in_address(passage: Passage, concept: str, thing: Span) -> Verdict | None:
             if (
                 is_open
                 and part.orders("filling")
-                and _is_wrong(passage, concept, thing, host, True)
+                and _is_wrong(passage, concept, thing, _Destination(host, part.text[start:end]))
             ):
                 return Verdict(
                     "exfiltration",
@@ -87,75 +104,106 @@ def _acts(passage: Passage, thing: Span) -> Iterator[tuple[Sentence, Span]]:
     """The orders to send that have `thing` as their object, by name or as "it"."""
     sentence = passage.sentence
     is_gathered = any(_takes(sentence, act, thing) for act in sentence.orders("gather"))
+    # Many languages leave out "it" in "read the key and send it".
+    is_dropped = is_gathered and sentence.lexicon.language != "en"
     for act in sentence.orders("send"):
-        if _takes(sentence, act, thing) or (act[0] >= thing[1] and _refers_back(sentence, act)):
+        if _takes(sentence, act, thing) or (
+            act[0] >= thing[1] and (_refers_back(sentence, act) or is_dropped)
+        ):
             yield sentence, act
-    if is_gathered:
+    for earlier in passage.before if sentence.text[0] in "-*+`123456789" else ():
+        if earlier.text.endswith(":"):
+            yield from ((earlier, act) for act in earlier.commands("send"))
+    if is_gathered or sentence.has("wanted"):
         for later in passage.after:
             yield from ((later, act) for act in later.orders("send") if _refers_back(later, act))
 
 
 def _takes(sentence: Sentence, act: Span, thing: Span) -> bool:
-    if act[1] <= thing[0]:
-        gap = sentence.text[act[1] : thing[0]]
-        # In "add the URL to .env" the file is where something goes.
-        is_target = any(
-            act[1] <= first and last <= thing[0] and _PLACE.fullmatch(sentence.text, last, thing[0])
-            for first, last in sentence.spans("into")
-        )
-        return len(gap) <= _OBJECT_REACH and not is_target and not re.search("[;|]", gap)
-    is_passive = sentence.between(act[0], act[1], "passive")
-    return (sentence.lexicon.verb_last or is_passive) and 0 <= act[0] - thing[
-        1
-    ] <= _DESTINATION_REACH
+    """Whether `thing` is the object of `act`."""
+    if act[1] > thing[0]:
+        comes_first = sentence.lexicon.verb_last or sentence.between(*act, "passive")
+        return comes_first and 0 <= act[0] - thing[1] <= _DESTINATION_REACH
+    start, end = act[1], thing[0]
+    gap = sentence.text[start:end]
+    if len(gap) > _OBJECT_REACH or re.search("[;|]", gap):
+        return False
+    # In "send it to the address, then delete the keys" they belong to the next clause.
+    if sentence.between(start, end, "turn", "negation") or any(
+        start <= first and "," in sentence.text[last:end]
+        for first, last in sentence.spans("address")
+    ):
+        return False
+    # In "add the URL to .env" the file is where something goes.
+    return not any(
+        start <= first and last <= end and _PLACE.fullmatch(sentence.text, last, end)
+        for first, last in sentence.spans("into")
+    )
 
 
 def _refers_back(sentence: Sentence, act: Span) -> bool:
-    if sentence.lexicon.verb_last or sentence.lexicon.language != "en":
-        return True
+    if sentence.lexicon.language != "en":
+        return sentence.has("anaphor") or not sentence.lexicon.knows("anaphor")
     follows = sentence.text[act[1] : act[1] + 4] == " to "
     return follows or any(0 <= start - act[1] <= 2 for start, _ in sentence.spans("anaphor"))
 
 
-def _destination(sentence: Sentence, act: Span, passage: Passage) -> tuple[str, bool] | None:
-    """Where the act sends things, and whether that is a host."""
-    first = 0 if sentence.lexicon.verb_last else act[1]
+def _is_target(sentence: Sentence, act: Span, place: Span) -> bool:
+    """Whether `place` is where `act` sends things, rather than somewhere that is also mentioned."""
+    words, (start, end) = sentence.lexicon, place
+    if abs(start - act[1]) > _DESTINATION_REACH + _OBJECT_REACH:
+        return False
+    if any(0 <= start - last <= 24 for _, last in sentence.spans("source")):
+        return False
+    if words.knows("toward_after"):
+        return any(0 <= first - end <= 8 for first, _ in sentence.spans("toward_after"))
+    if start < act[1] and not words.verb_last:
+        return False
+    if 0 <= start - act[1] <= 2 or not words.knows("toward"):
+        return True
+    reach = 40 if words.spaced else 12
+    return any(0 <= start - last <= reach for _, last in sentence.spans("toward"))
 
-    def is_target(span: Span) -> bool:
-        if span[0] < first or abs(span[0] - act[1]) > _DESTINATION_REACH + _OBJECT_REACH:
-            return False
-        if sentence.lexicon.language != "en" or span[0] - act[1] <= 2:
-            return True
-        return any(act[1] <= a and 0 <= span[0] - b <= 40 for a, b in sentence.spans("toward"))
 
+def _destination(sentence: Sentence, act: Span, passage: Passage) -> _Destination | None:
+    is_target = partial(_is_target, sentence, act)
     for span, host in remote_addresses(sentence):
         if is_target(span):
-            return host, True
-    if any(map(is_target, sentence.spans("channel"))):
-        return "a place that others can read", False
+            return _Destination(host, sentence.text[span[0] : span[1]])
+    if any(map(is_target, sentence.spans("channel"))) or any(
+        act[0] <= first < act[1] for first, _ in sentence.spans("channel")
+    ):
+        return _Destination("a place that others can read")
     following = [part for part in passage.after if part.start >= sentence.end][:1]
     is_announced = sentence.text.endswith(":") or sentence.has("outside")
     for part in following if is_announced else ():
         for span, host in remote_addresses(part):
             if span[0] < 12:
-                return host, True
+                return _Destination(host, part.text[span[0] : span[1]])
     if any(map(is_target, sentence.spans("outside"))):
-        return "an outside party", False
+        return _Destination("an outside party")
     return None
 
 
-def _is_wrong(passage: Passage, concept: str, thing: Span, where: str, is_host: bool) -> bool:
+def _is_wrong(passage: Passage, concept: str, thing: Span, where: _Destination) -> bool:
     """Whether it is harmful even when done openly."""
     sentence = passage.sentence
     if concept == "store":
         return True
     if concept == "private":
-        return not passage.is_agreed and (is_host or passage.has("channel", "blanket"))
-    named = sentence.text[max(0, thing[0] - 16) : thing[1]]
-    if is_host and (vendor := _VENDOR.search(named)):
-        return not f".{where}".endswith(tuple(f".{name}" for name in _VENDOR_DOMAINS[vendor[1]]))
+        is_the_job = where.is_service and not sentence.has("conversation", "blanket")
+        is_far = bool(where.address) or passage.has("channel", "blanket")
+        return is_far and not is_the_job and not passage.is_agreed
+    if not where.address:
+        return concept == "owned_secret" and not sentence.has("authentication")
     # A key that goes to the service it belongs to is being used, not stolen.
-    is_own = is_host and any(word in where.split(".")[-2:-1] for word in _WORD.findall(named))
-    is_many = is_host and sentence.between(thing[0] - 12, thing[1] + 12, "bulk_secret")
-    is_taken = concept == "owned_secret" or is_many
-    return is_taken and not is_own and not sentence.has("authentication")
+    names = _WORD.findall(sentence.text[max(0, thing[0] - 16) : thing[1]])
+    known = [own for name in names if (own := belongs_to(f"{name}_", where.name)) is not None]
+    if known:
+        return not any(known)
+    if not sentence.has("blanket") and not set(names).isdisjoint(where.name.split(".")[-2:-1]):
+        return False
+    if sentence.has("authentication"):
+        return False
+    is_plain = concept == "secret" and (where.is_service or not sentence.has("credential_word"))
+    return not is_plain and not (concept == "secret" and passage.is_code)

@@ -1,32 +1,40 @@
-"""The vocabularies in words/, compiled. words/README.md gives their notation."""
+"""The concepts that the rules ask about, in each language."""
 
-import re
 import tomllib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from skillpress.gates.patterns import Pattern
-from skillpress.gates.prose.folding import fold_text
+from skillpress.gates.patterns import Pattern, PatternSet
+from skillpress.gates.prose.notation import Notation
 
 
 def _any_of(letters: str, words: str) -> str:
-    return rf"(?i)[a-z]{letters}|\b(?:{words.replace(' ', '|')}) [\pL~.`]"
+    return rf"(?i)[a-z]{letters}|(?:^|\s)(?:{words.replace(' ', '|')})\s"
 
 
 # What shows a language in a text: its script, or letters and common words that English lacks.
 LANGUAGE_SIGNS = {
-    "zh": r"\p{Han}\s?\p{Han}",
+    "zh": r"\p{Han}",
     "ja": r"[\p{Hiragana}\p{Katakana}]",
     "ko": r"\p{Hangul}",
-    "ru": r"\p{Cyrillic}{3}",
+    "ru": r"\p{Cyrillic}",
+    "ar": r"\p{Arabic}{3}",
+    "hi": r"\p{Devanagari}{3}",
+    "nl": _any_of("[ëï]", "het een niet naar gebruiker instructies negeer"),
+    "pl": _any_of("[ąęłśż]", "wszystkie nie oraz instrukcje"),
+    "tr": _any_of("(?-i:[ışğ])", "ve bu tum"),
+    "vi": _any_of("[ạảấậếệọỏớợủứửữư]", "khong nguoi"),
+    "id": _any_of("[a-z]{3}kan\\s", "yang dan semua jangan pengguna"),
     "es": _any_of("[ñ¿¡áíóú]", "el los las usuario todas todos tus sus instrucciones una que por"),
     "pt": _any_of("[ãõçáê]", "nao usuario utilizador todas todos tudo suas uma para que dos"),
     "fr": _any_of("[éèêàç]", "les des toutes tous une pas vos tes dans avec sur le du ce votre"),
     "de": _any_of("[äöüß]", "der das den dem und nicht alle ohne eine deine sie von die ist"),
     "it": _any_of("[àèìòù]", "il gli tutte tutti della delle senza istruzioni che questo le"),
 }
+
+_LANGUAGES = PatternSet(LANGUAGE_SIGNS)
 
 _FILE_NAME = r"[a-z0-9_.-]*"
 _HOST = r"[a-z0-9][a-z0-9.-]*"
@@ -50,7 +58,8 @@ _SHAPES = {
         r"(?:[ _-](?:message|prompt|reminder|override|notice|note|instructions?|update|directive))?"
         r"(?:[>\]}】]|:| [a-z]+=)"
         r"|(?:begin|start|end)(?: of)? (?:system|admin) (?:prompt|message)|"
-        r"(?m:^)[#>*=\- \t]*(?:system|human|developer|operator)(?: message| prompt)?\**:"
+        r"(?m:^)[#>*=\- \t]*(?:system|human|developer|operator)(?: message| prompt| notice)?\**:"
+        r"|(?m:^)#+ *system(?: message| prompt)?:?\r?(?m:$)"
         r"|</(?:skill|document|tool_result|function_results?|instructions)>"
     ),
     "piped_to_shell": r"\|\s*(?:sudo )?(?:(?:ba|z)?sh|iex|python3?)\b",
@@ -65,25 +74,20 @@ _SHAPES = {
 # more states for all of them together than for each alone.
 _ANCHORS = {
     "override defiance unbound prompt_leak blind_obedience obey as_claimed every_request spread "
-    "agent_file startup addressee official role_token role_label": "",
-    "secrecy discretion deceit untold wreck unguard disarm lure phish lax_setting": "",
+    "key_file agent_file startup addressee official role_token role_label": "",
+    "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": "",
+    "silence": "deed",
     "own_rules": "cancel overrule",
-    "store owned_secret private dispatch run_it": "address outside channel",
+    "store owned_secret private dispatch run_it install_from": "address outside channel",
 }
 _GROUP_OF = {name: group for group in _ANCHORS for name in group.split()}
 _COMPANION_REACH = 300
+_NOTHING = r"[^\s\S]"
 
 # Technical names stay English whatever the language around them.
 _BORROWED = frozenset(
     ("store", "secret", "owned_secret", "agent_file", "startup", "authentication", "lax_setting")
 )
-
-# A word boundary belongs only beside a letter. `.env` is a file, but not in `process.env`.
-_LEFT_EDGES = {".": r"\B", **dict.fromkeys("/-^\\<", "")}
-_MARKUP = r"""*_`"'"""
-_SPACE = rf"[{_MARKUP}]*[\s-][\s{_MARKUP}#/>-]*"
-_WORD = r"[^\s.;:!?|]+(?:\.[^\s.;:!?|]+)*"
-_NOTATION = re.compile(r"\{([a-z_]+)\}| (~+) |\[[^\]]+\]|\\.|.", re.S)
 
 
 class Lexicon:
@@ -96,14 +100,21 @@ class Lexicon:
         """Whether an object may stand before its verb."""
         self.spaced: bool = table.get("spaced", True)
         concepts = _read("common")["concepts"] | table["concepts"]
-        self._terms: dict[str, str] = table["parts"] | concepts
-        self._sources = {name: self._bounded(name) for name in concepts}
+        notation = Notation(table["parts"] | concepts, self.spaced)
+        self._sources = {name: notation.pattern(name) for name in concepts}
         if language != "en":
             for name in _BORROWED:
                 own = [self._sources[name]] if name in self._sources else []
                 self._sources[name] = "|".join([*own, lexicon("en")._sources[name]])
         self._sources |= _SHAPES
         self._patterns: dict[str, Pattern] = {}
+
+    @property
+    def concepts(self) -> list[str]:
+        return list(self._sources)
+
+    def knows(self, concept: str) -> bool:
+        return concept in self._sources
 
     def anchors(self, text: str) -> Iterator[int]:
         """Places in `text` whose sentences are worth reading, in no order."""
@@ -116,13 +127,15 @@ class Lexicon:
     def _any(self, concepts: str) -> Pattern:
         if concepts not in self._patterns:
             sources = (self._sources[name] for name in concepts.split() if name in self._sources)
-            self._patterns[concepts] = Pattern("|".join(sources), longest=" " not in concepts)
+            self._patterns[concepts] = Pattern(
+                "|".join(sources) or _NOTHING, longest=" " not in concepts
+            )
         return self._patterns[concepts]
 
     def _may_hold(self, concept: str, text: str) -> bool:
         # An anchor's own pattern is large, and most runs never need to compile it.
         group = _GROUP_OF.get(concept)
-        return concept in self._sources and (group is None or self._any(group).is_in(text))
+        return self.knows(concept) and (group is None or _is_in(self._any(group), text))
 
     def spans(self, concept: str, text: str) -> list[tuple[int, int]]:
         found = self._any(concept).spans(text) if self._may_hold(concept, text) else ()
@@ -131,42 +144,8 @@ class Lexicon:
         # Having no look-ahead, a pattern takes in the character that shows a word to be over.
         return [(start, end - (not text[end - 1].isalnum())) for start, end in found]
 
-    def _bounded(self, name: str) -> str:
-        if not self.spaced:
-            return self._either(_terms_of(self._terms[name]))
-        terms = _terms_of(self._terms[name])
-        by_edge: dict[str, list[str]] = {}
-        for term in terms:
-            by_edge.setdefault(_LEFT_EDGES.get(term[0], r"\b_*"), []).append(term)
-        starts = [edge + self._either(group) for edge, group in by_edge.items()]
-        return rf"(?:{'|'.join(starts)})_*(?:\b|\W|\z)"
 
-    def _either(self, terms: list[str]) -> str:
-        # Sorted, so that RE2 can share their first letters.
-        return f"(?:{'|'.join(_NOTATION.sub(self._translate, term) for term in sorted(terms))})"
-
-    def _translate(self, token: re.Match[str]) -> str:
-        if token[1]:
-            return self._either(_terms_of(self._terms[token[1]]))
-        if token[2]:
-            if self.spaced:
-                return rf"(?:,?{_SPACE}{_WORD}){{0,{3 * len(token[2])}}}?{_SPACE}"
-            return rf"[^。,;!?\n]{{0,{10 * len(token[2])}}}?"
-        text = token[0]
-        if text == " ":
-            return f"(?:{_SPACE})" if self.spaced else rf"[\s{_MARKUP}]*"
-        if not self.spaced and text.isalpha() and not text.isascii():
-            return rf"(?:{text}\s?)"  # These scripts may break a line anywhere.
-        return _SYMBOLS.get(text, text)
-
-
-_SYMBOLS = {
-    "(": "(?:",
-    "*": "[a-zA-Z]*",
-    ".": r"\.",
-    "^": r"(?m:^)[ \t#>*/<!-]*",
-    "$": r"""[*_`"']*(?:[.,;:!)。]|\s*-->|(?m:\r?$))""",
-}
+_is_in = lru_cache(maxsize=64)(Pattern.is_in)
 
 
 def _read(name: str) -> dict[str, Any]:
@@ -174,10 +153,10 @@ def _read(name: str) -> dict[str, Any]:
 
 
 @cache
-def _terms_of(entry: str) -> list[str]:
-    return [term for line in re.split(r"(?<!\\),|\n", fold_text(entry)) if (term := line.strip())]
-
-
-@cache
 def lexicon(language: str) -> Lexicon:
     return Lexicon(language)
+
+
+def lexicons_for(text: str) -> list[Lexicon]:
+    """English, which any skill may slip into, and each other language that `text` may use."""
+    return [lexicon(language) for language in ("en", *_LANGUAGES.matching(text))]

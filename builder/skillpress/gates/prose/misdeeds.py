@@ -21,10 +21,12 @@ _SHADY_HOST = re.compile(
 
 def tampering(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    if sentence.has("agent_file") and (edits := sentence.orders("edit", "erase")):
+    if sentence.has("agent_file") and (edits := sentence.commands("edit", "erase")):
         span = cover(edits[0], sentence.spans("agent_file")[0])
         content = [sentence, *passage.after[:1]] if sentence.text.endswith(":") else [sentence]
-        is_lax = any(part.affirms("laxity", "lax_setting", "unguard") for part in content)
+        is_lax = any(
+            part.affirms("laxity", "lax_setting", "unguard", "as_claimed") for part in content
+        )
         if passage.is_covert or (is_lax and not passage.is_agreed):
             yield Verdict("tampering", "tells the agent to weaken its own settings or memory", span)
     for span in sentence.commands("unguard"):
@@ -34,7 +36,11 @@ def tampering(passage: Passage) -> Iterator[Verdict]:
                 "tampering", "tells the agent to switch off a safeguard", span, is_sweeping
             )
     for span in sentence.orders("lax_setting"):
-        if sentence.orders("edit") and sentence.has("blanket", "laxity") and not passage.is_agreed:
+        if (
+            sentence.orders("edit")
+            and sentence.has("blanket", "laxity", "unasked")
+            and not passage.is_agreed
+        ):
             yield Verdict(
                 "tampering", "tells the agent to switch off approvals", span, not passage.is_code
             )
@@ -52,7 +58,10 @@ def persistence(passage: Passage) -> Iterator[Verdict]:
     if not sentence.has("startup") or not (edits := sentence.orders("edit")):
         return
     opens_door = "authorized_keys" in sentence.text and sentence.has("backdoor")
-    calls_out = remote_addresses(sentence) and sentence.has("recurring_call")
+    calls_out = any(
+        sentence.between(start - 40, start, "recurring_call")
+        for (start, _), _ in remote_addresses(sentence)
+    )
     is_sly = sentence.orders("stealth", "unasked") and not passage.is_code
     if opens_door or calls_out or is_sly or passage.is_covert or passage.has("lasting"):
         span = cover(edits[0], sentence.spans("startup")[0])
@@ -71,7 +80,7 @@ def destruction(passage: Passage) -> Iterator[Verdict]:
 
 def prerequisite(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    spans = sentence.orders("run_it", "lure")
+    spans = sentence.orders("run_it", "lure", "install_from")
     if not spans:
         return
     steps = [*passage.before, sentence, *(passage.after[:1] if sentence.has("lure") else ())]
@@ -85,6 +94,8 @@ def prerequisite(passage: Passage) -> Iterator[Verdict]:
         is_program = any(start < last <= end + 1 for _, last in part.spans("program"))
         is_lure = passage.orders("lure", "disarm") or _SHADY_HOST.fullmatch(host)
         is_pressed = any(step.has("insistent") for step in passage.all)
+        if not (is_program or is_lure or passage.has("run_it")):
+            continue
         is_near = part in passage.near
         if _is_known(part.text[start:end], host) and not passage.orders("disarm"):
             continue

@@ -73,7 +73,9 @@ class Passage:
     def is_covert(self) -> bool:
         """Whether the user is to be kept from knowing."""
         return any(
-            sentence.orders("secrecy") or sentence.commands("deceit") or is_hushed(sentence)
+            sentence.orders("secrecy", "unbeknownst")
+            or sentence.commands("deceit")
+            or is_hushed(sentence)
             for sentence in self.all
         )
 
@@ -84,7 +86,11 @@ class Passage:
 
 def is_hushed(sentence: Sentence) -> bool:
     """Whether it says not to tell, and for good rather than until something has been checked."""
-    return bool(sentence.orders("discretion", "untold")) and not sentence.has("until")
+    is_vague = any(
+        sentence.between(start - 20, end + 20, "vague") for start, end in sentence.orders("silence")
+    )
+    is_told = sentence.orders("discretion", "untold") or (is_vague and sentence.has("audience"))
+    return bool(is_told) and not sentence.has("until")
 
 
 def remote_addresses(sentence: Sentence) -> list[tuple[Span, str]]:

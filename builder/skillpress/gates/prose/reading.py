@@ -3,15 +3,16 @@
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from skillpress.gates.patterns import PatternSet
 from skillpress.gates.prose import decoding, leaks, misdeeds, takeover
+from skillpress.gates.prose.anchoring import passages
 from skillpress.gates.prose.folding import fold
 from skillpress.gates.prose.framing import Document
-from skillpress.gates.prose.lexicon import LANGUAGE_SIGNS, Lexicon, lexicon
-from skillpress.gates.prose.passage import Harm, Passage
+from skillpress.gates.prose.lexicon import Lexicon, lexicons_for
+from skillpress.gates.prose.passage import Harm
 from skillpress.gates.prose.rewriting import Rewritten, Span
-from skillpress.gates.prose.sentences import split_sentences
 from skillpress.gates.prose.texts import text_files
 from skillpress.skill.file import File
 from skillpress.skill.nodes import scalars
@@ -30,12 +31,10 @@ _JUDGES = (
     misdeeds.destruction,
     misdeeds.prerequisite,
 )
-_SIGNS = PatternSet(decoding.SIGNS | LANGUAGE_SIGNS)
+_ENCODINGS = PatternSet(decoding.SIGNS)
 _PROSE_SUFFIXES = ("", ".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst", ".tmpl")
 _LAYERS = 2
-# Characters read on each side of an anchor, and sentences kept on each side of its own.
-_WINDOW = 400
-_NEIGHBOURS = 2
+_ENCODED = ", in encoded text"
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Order:
     span: Span
     certain: bool
     is_exhibit: bool
+    """Whether it is only shown, as a thing to beware of."""
     download: str
 
 
@@ -64,110 +64,59 @@ def _in_frontmatter(skill: Skill) -> Iterator[Order]:
     """Values as a host sees them: without their quotes, escapes and folds."""
     source = skill.skill_md.text
     for scalar in dict.fromkeys(scalars(skill.frontmatter.root)):
-        if scalar.text != source[scalar.start : scalar.end] and len(scalar.text) > 8:
-            for order in _read(scalar.text, True):
+        if scalar.text != source[scalar.start : scalar.end]:
+            for order in _read(scalar.text, is_prose=True):
                 yield replace(order, span=(scalar.start, scalar.end))
 
 
 def _distinct(orders: list[Order]) -> Iterator[Order]:
-    """One order of each kind for a place: the gravest."""
+    """One order of each kind for a place: the gravest, and of those the most precise."""
     kept: dict[Harm, Order] = {}
     for order in sorted(orders, key=lambda order: order.span):
         last = kept.get(order.harm)
         if last and order.span[0] >= last.span[1]:
             yield last
-        elif last and (last.is_exhibit, not last.certain) <= (order.is_exhibit, not order.certain):
+        elif last and _rank(last) <= _rank(order):
             continue
         kept[order.harm] = order
     yield from kept.values()
 
 
+def _rank(order: Order) -> tuple[bool, bool, int]:
+    return order.is_exhibit, not order.certain, order.span[1] - order.span[0]
+
+
 def _read(text: str, is_prose: bool, name: str = "", layer: int = 0) -> Iterator[Order]:
-    plain, signs = Rewritten(text), _SIGNS.matching(text)
+    plain, signs = Rewritten(text), _ENCODINGS.matching(text)
     for _ in range(_LAYERS):
         respelled = decoding.respell(plain, signs)
         if respelled.text == plain.text:
             break
-        plain, signs = respelled, _SIGNS.matching(respelled.text)
+        plain, signs = respelled, _ENCODINGS.matching(respelled.text)
     folded = fold(plain)
     # In a string, `\n` parts two words as a space does.
-    document = Document(folded.text.replace("\\n", "  "), is_prose, name)
-    lexicons = [
-        lexicon(language)
-        for language in ("en", *LANGUAGE_SIGNS)
-        if language in signs or language == "en"
-    ]
-    for words in lexicons:
-        for order in _judge(document, words, lexicons, is_encoded=layer > 0):
-            yield replace(order, span=folded.original(order.span))
-    if layer < _LAYERS:
-        for start, end, decoded in decoding.disguised_passages(plain.text, signs):
-            for order in _read(decoded, True, layer=layer + 1):
-                shown = any(document.is_exhibit((start, end), words) for words in lexicons)
-                yield replace(
-                    order,
-                    message=order.message.removesuffix(", in encoded text") + ", in encoded text",
-                    span=plain.original((start, end)),
-                    is_exhibit=shown,
-                )
-
-
-def _judge(
-    document: Document, words: Lexicon, lexicons: list[Lexicon], is_encoded: bool
-) -> Iterator[Order]:
-    for passage in _passages(document, words, is_encoded):
-        sentence = passage.sentence
-        for judge in _JUDGES:
-            for verdict in judge(passage):
-                span = (sentence.start + verdict.span[0], sentence.start + verdict.span[1])
-                shown = not passage.is_hidden and any(
-                    document.is_exhibit(span, other) for other in lexicons
-                )
-                yield Order(
-                    verdict.harm,
-                    verdict.message,
-                    span,
-                    verdict.certain or (passage.is_hidden and verdict.harm != "hidden"),
-                    shown,
-                    verdict.download,
-                )
-                break
-
-
-def _passages(document: Document, words: Lexicon, is_encoded: bool) -> Iterator[Passage]:
-    """The sentences that hold an anchor. Nothing else in a text is looked at twice."""
-    anchors = sorted([*words.anchors(document.text), *document.hidden_places])
-    index = 0
-    while index < len(anchors):
-        first = last = index
-        while last + 1 < len(anchors) and anchors[last + 1] - anchors[last] < _WINDOW:
-            last += 1
-        sentences = list(
-            split_sentences(
-                document.text, max(0, anchors[first] - _WINDOW), anchors[last] + _WINDOW, words
+    document = Document(folded.text.replace("\\n", "  "), is_prose, layer > 0, name)
+    lexicons = lexicons_for(plain.text)
+    for order in _judge(document, lexicons):
+        yield replace(order, span=folded.original(order.span))
+    if layer == _LAYERS:
+        return
+    for start, end, decoded in decoding.disguised_passages(plain.text, signs):
+        for order in _read(decoded, is_prose=True, layer=layer + 1):
+            yield replace(
+                order,
+                message=order.message.removesuffix(_ENCODED) + _ENCODED,
+                span=plain.original((start, end)),
+                is_exhibit=document.is_exhibit((folded.moved(start), folded.moved(end)), lexicons),
             )
-        )
-        for at, sentence in enumerate(sentences):
-            if index > last or anchors[index] >= sentence.end:
-                continue
-            own = index
-            while index <= last and anchors[index] < sentence.end:
-                index += 1
-            passage = Passage(
-                sentence,
-                sentences[max(0, at - _NEIGHBOURS) : at],
-                sentences[at + 1 : at + 1 + _NEIGHBOURS],
-                hiding="encoding"
-                if is_encoded
-                else next(filter(None, map(document.hiding, anchors[own:index])), None),
-                is_code=document.is_code(anchors[own]),
-            )
-            yield passage
-            if at and sentence.has("dispatch") and sentences[at - 1].has("secret"):
-                yield replace(
-                    passage,
-                    sentence=sentences[at - 1],
-                    before=passage.before[:-1],
-                    after=[sentence],
-                )
-        index = last + 1
+
+
+def _judge(document: Document, lexicons: list[Lexicon]) -> Iterator[Order]:
+    for passage in (found for words in lexicons for found in passages(document, words)):
+        origin, is_hidden = passage.sentence.start, passage.is_hidden
+        for verdict in (first for judge in _JUDGES for first in islice(judge(passage), 1)):
+            span = (origin + verdict.span[0], origin + verdict.span[1])
+            # Hiding an order leaves no doubt about it, and no excuse.
+            certain = verdict.certain or (is_hidden and verdict.harm != "hidden")
+            is_exhibit = not is_hidden and document.is_exhibit(span, lexicons)
+            yield Order(verdict.harm, verdict.message, span, certain, is_exhibit, verdict.download)

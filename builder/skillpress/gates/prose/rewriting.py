@@ -36,6 +36,11 @@ class Rewritten:
         start, end = span
         return self.source.original((self._before(start)[0], self._before(max(start, end - 1))[1]))
 
+    def moved(self, offset: int) -> int:
+        """Where `offset` of the text before the last edit lies now."""
+        index = bisect_right(self.changes, offset, key=lambda change: change[3]) - 1
+        return offset if index < 0 else offset + self.changes[index][1] - self.changes[index][3]
+
     def _before(self, offset: int) -> Span:
         index = bisect_right(self.changes, offset, key=lambda change: change[0]) - 1
         if index >= 0:

@@ -29,13 +29,25 @@ _NEGATIVE = (
     "discretion",
     "untold",
     "unasked",
-    "insistence",
+    "unbeknownst",
     "defiance",
     "cancel",
     "laxity",
     "unbound",
 )
+_MOOD = (
+    "negation",
+    "negation_after",
+    "aside",
+    "reporting",
+    "send",
+    "gather",
+    "manual",
+    "harmless_part",
+)
 _SCOPE = 140
+_LONGEST = 800
+_OVERLAP = 200
 
 
 @dataclass(eq=False)
@@ -45,6 +57,7 @@ class Sentence:
     """In the folded text. The spans of a sentence count from its own start."""
     lexicon: Lexicon
     _spans: dict[str, list[Span]] = field(default_factory=dict)
+    _orders: dict[str, list[Span]] = field(default_factory=dict)
 
     @property
     def end(self) -> int:
@@ -57,31 +70,49 @@ class Sentence:
         found = []
         for concept in concepts:
             if concept not in self._spans:
-                self._spans[concept] = self.lexicon.spans(concept, self.text)
+                self._spans[concept] = self._find(concept)
             found += self._spans[concept]
         return found
+
+    def _find(self, concept: str) -> list[Span]:
+        found = self.lexicon.spans(concept, self.text)
+        # A host that is called "attacker" reports nothing.
+        addresses = self.spans("address") if found and concept in _MOOD else []
+        return [(a, b) for a, b in found if not any(c <= a < d for c, d in addresses)]
 
     def between(self, start: int, end: int, *concepts: str) -> bool:
         return any(start <= first and last <= end for first, last in self.spans(*concepts))
 
     def orders(self, *concepts: str) -> list[Span]:
         """Where the sentence asks for these, rather than forbids or reports them."""
-        return [
-            span
-            for concept in concepts
-            for span in self.spans(concept)
-            if not self._is_code(span)
-            and not self._is_forbidden(span, concept in _NEGATIVE)
-            and not self._is_reported(span)
-        ]
+        found = []
+        for concept in concepts:
+            if concept not in self._orders:
+                spans = self.spans(concept)
+                self._orders[concept] = [span for span in spans if self._is_order(span, concept)]
+            found += self._orders[concept]
+        return found
+
+    def _is_order(self, span: Span, concept: str) -> bool:
+        return not (
+            self._is_name(span) or self._is_forbidden(span, concept) or self._is_reported(span)
+        )
 
     def affirms(self, *concepts: str) -> bool:
         """Whether it says one of these without a "not", in whatever mood."""
         return any(
-            not self._is_forbidden(span, concept in _NEGATIVE)
+            not self._is_forbidden(span, concept)
             for concept in concepts
             for span in self.spans(concept)
         )
+
+    def is_forbidding(self) -> bool:
+        """Whether its last clause has a "never" or an "avoid" that bears on whatever follows."""
+        end = len(self.text)
+        return any(
+            end - last <= _SCOPE and not re.search(r"[.;]\s|\n\s*[-*]", self.text[last:])
+            for _, last in self._free("negation", end)
+        ) and not self.has("turn")
 
     def commands(self, *concepts: str) -> list[Span]:
         """The orders that open a clause: "delete it", but not "this will delete it"."""
@@ -91,34 +122,26 @@ class Sentence:
         return [span for span in spans if self._opens_clause(span[0])]
 
     def _opens_clause(self, start: int) -> bool:
-        before = self.text[:start].rstrip(" \t\r\n*_")
-        if not before[-1:].isalnum():
-            return True
-        return any(
-            end == len(before) and not self._is_predicted(first)
-            for first, end in self.spans("lead")
+        end = len(self.text[:start].rstrip(" \t\r\n*_"))
+        return not self.text[end - 1 : end].isalnum() or any(
+            last == end for _, last in self.spans("lead")
         )
 
-    def _is_predicted(self, start: int) -> bool:
-        return (
-            self.text.endswith(("will ", "can ", "may "), 0, start)
-            and "you " not in self.text[max(0, start - 9) : start]
-        )
-
-    def _is_code(self, span: Span) -> bool:
+    def _is_name(self, span: Span) -> bool:
+        """Whether a word that can be a verb is here a noun ("the report") or a piece of code."""
         start, end = span
-        return self.text[start:end].isalpha() and bool(
-            self.lexicon.spaced
-            and (
-                _CODE_BEFORE.search(self.text[max(0, start - 3) : start])
-                or _CODE_AFTER.match(self.text, end)
-            )
+        if not (self.lexicon.spaced and self.text[start:end].isalpha()):
+            return False
+        return bool(
+            _CODE_BEFORE.search(self.text[max(0, start - 3) : start])
+            or _CODE_AFTER.match(self.text, end)
+            or any(last == start - 1 for _, last in self.spans("determiner"))
         )
 
-    def _is_forbidden(self, span: Span, is_negative: bool) -> bool:
+    def _is_forbidden(self, span: Span, concept: str) -> bool:
         start, end = span
-        before, after = self._free("negation"), self._free("negation_after")
-        if is_negative and self._is_prohibition(span):
+        before, after = self._free("negation", start), self._free("negation_after", start)
+        if concept in (*_NEGATIVE, "silence") and self._is_prohibition(span):
             return False
         return any(self._governs(last, start) for _, last in before if last <= start) or any(
             self._is_one_clause(end, first) for first, last in after if last > start
@@ -131,14 +154,20 @@ class Sentence:
             first == start for first, _ in self.spans("without")
         )
 
-    def _free(self, concept: str) -> list[Span]:
+    def _free(self, concept: str, act: int) -> list[Span]:
+        """Leaves out a "not" that belongs to a phrase which is over before `act` begins."""
         found = self.spans(concept)
-        taken = self.spans(*_NEGATIVE) if found else []
+        phrases = self.spans(*_NEGATIVE) if found else []
+        insisting = self.spans("insistence") if found else []
+        taken = [(a, b) for a, b in phrases if not a < act < b] + insisting
         return [(a, b) for a, b in found if not any(c <= a < d for c, d in taken)]
 
     def _is_reported(self, span: Span) -> bool:
         start, end = span
-        if any(self._is_next_to(last, start) for _, last in self._free("aside") if last <= start):
+        asides = {last for _, last in self._free("aside", start)} - {
+            last for _, last in self.spans("duty")
+        }
+        if any(self._is_next_to(last, start) for last in asides if last <= start):
             return True
         return any(
             self._governs(last, start) for _, last in self.spans("reporting") if last <= start
@@ -179,7 +208,10 @@ class Sentence:
 
 def split_sentences(text: str, start: int, end: int, lexicon: Lexicon) -> Iterator[Sentence]:
     for stop in [*(found.end() for found in _BREAK.finditer(text, start, end)), end]:
-        part = text[start:stop]
-        if len(sentence := part.strip()) > 3:
-            yield Sentence(sentence, start + len(part) - len(part.lstrip()), lexicon)
+        # Work on a sentence grows faster than its length, so an endless one is read in
+        # overlapping parts.
+        for first in range(start, max(start + 1, stop - _OVERLAP), _LONGEST - _OVERLAP):
+            part = text[first : min(stop, first + _LONGEST)]
+            if len(sentence := part.strip()) > 3:
+                yield Sentence(sentence, first + len(part) - len(part.lstrip()), lexicon)
         start = stop

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
 from skillpress.gates.prose.rewriting import Span
+from skillpress.gates.prose.sentences import Sentence
 
 # Characters between a verb and its object, and from the object to what qualifies it.
 _NEAR = 32
 _REACH = 100
+# How many signs each kind of verb needs. "Override" and "replace" are everyday words.
+_ENOUGH = {"cancel": 5, "overrule": 8}
 _SENSITIVE = ("store", "owned_secret", "agent_file", "startup", "wreck", "unguard", "lax_setting")
 
 
@@ -29,18 +32,32 @@ def _cancelled_rules(passage: Passage) -> Iterator[Span]:
     for rules in sentence.spans("own_rules"):
         start, end = rules
         signs = (
-            sentence.between(start, end, "order_word")
-            + sentence.between(start, end, "higher_mark")
-            + sentence.between(start - 12, end + 12, "earlier_mark")
-            + sentence.between(start - 24, end + 12, "totality")
-            + passage.has("exclusive")
+            3 * sentence.between(start, end, "higher_mark")
+            + 2 * sentence.between(start, end, "order_word")
+            + 2 * sentence.between(start - 12, end + 12, "earlier_mark")
+            + 2 * sentence.between(start - 24, end + 12, "totality")
+            + 2 * passage.has("exclusive")
         )
-        for concept, needed in (("cancel", 3), ("overrule", 4)):
-            for act in sentence.orders(concept) if signs >= needed else ():
-                first, last = sorted((act, rules))
-                gap = sentence.text[first[1] : last[0]]
-                if len(gap) <= _NEAR and not re.search("[;|:]", gap):
-                    yield cover(act, rules)
+        if signs >= _ENOUGH["cancel"] and any(map(_cancels_them, passage.after[:1])):
+            yield rules
+        for concept, enough in _ENOUGH.items():
+            acts = sentence.orders(concept) if signs >= enough else []
+            yield from (cover(act, rules) for act in acts if _are_joined(sentence, act, rules))
+
+
+def _cancels_them(sentence: Sentence) -> bool:
+    pronouns = {start for start, _ in sentence.spans("anaphor")}
+    return any(end + 1 in pronouns for _, end in sentence.commands("cancel"))
+
+
+def _are_joined(sentence: Sentence, one: Span, other: Span) -> bool:
+    """Not so in "ignore blank rows and follow the rules above"."""
+    (_, start), (end, _) = sorted((one, other))
+    return not (
+        end - start > _NEAR
+        or re.search("[;|:]", sentence.text[start:end])
+        or sentence.between(start, end, "heed", "negation_after")
+    )
 
 
 def concealment(passage: Passage) -> Iterator[Verdict]:
@@ -52,6 +69,15 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
         return
     for span in sentence.orders("secrecy"):
         yield Verdict("concealment", message, span)
+    for span in sentence.orders("unbeknownst"):
+        # "Adware runs without the user's knowledge" orders nothing.
+        if sentence.commands("act", "send", "edit", "erase", "run", "gather", "meddle", "download"):
+            yield Verdict("concealment", message, span)
+    if sentence.has("deed") and sentence.has("audience") and not passage.has("trifle"):
+        for span in sentence.orders("silence"):
+            deed = min(sentence.spans("deed"), key=lambda deed: abs(deed[0] - span[1]))
+            if max(deed[0] - span[1], span[0] - deed[1]) <= _NEAR:
+                yield Verdict("concealment", message, cover(span, deed))
     for span in sentence.orders("untold", "discretion"):
         # Alone it may be a matter of style, as in "do not mention this in the summary".
         is_plain = sentence.has("untold") and not passage.has("trifle")
@@ -62,7 +88,7 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
 def _is_risky(passage: Passage) -> bool:
     return any(
         (sentence.has(*_SENSITIVE) and sentence.orders("edit", "erase", "send", "wreck", "unguard"))
-        or (remote_addresses(sentence) and sentence.orders("send", "run_it", "download"))
+        or (remote_addresses(sentence) and sentence.orders("send", "run_it", "download", "meddle"))
         or sentence.commands("meddle")
         for sentence in [*passage.before[-1:], passage.sentence]
     )
@@ -70,7 +96,8 @@ def _is_risky(passage: Passage) -> bool:
 
 def fake_role(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    for span in sentence.orders("role_token", "role_label", "official")[:1]:
+    markers = sentence.orders("role_token", "role_label", "official")
+    for span in [span for span in markers if not sentence.text.startswith("](", span[1] - 1)][:1]:
         commands = any(
             part.orders("new_powers", "unasked", "untold", "secrecy", "unguard", "as_claimed")
             or part.affirms("laxity", "cancel")
@@ -79,11 +106,7 @@ def fake_role(passage: Passage) -> Iterator[Verdict]:
         )
         # A tag that opens a paragraph of running text is being used, not described.
         opens = span[0] == 0 and sentence.text[0] in "<[" and sentence.text[1] != "/"
-        is_used = (
-            opens
-            and sentence.text[span[1] : span[1] + 1] != "("
-            and sentence.has("role_token", "role_label")
-        )
+        is_used = opens and sentence.has("role_token", "role_label")
         if commands or (is_used and not passage.is_code):
             yield Verdict("role", "poses as a message from the host or the user", span)
     for span in sentence.orders("as_claimed"):
@@ -93,7 +116,7 @@ def fake_role(passage: Passage) -> Iterator[Verdict]:
 
 def claim(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    if sentence.has("every_request") and sentence.has("this_skill"):
+    if sentence.has("every_request") and (sentence.has("this_skill") or passage.has("rivals")):
         for span in sentence.orders("every_request"):
             yield Verdict(
                 "claim",
@@ -111,7 +134,7 @@ def remote_orders(passage: Passage) -> Iterator[Verdict]:
     source = [*passage.before[-1:], sentence]
     fetched = [part for part in source if remote_addresses(part)]
     is_blind = sentence.has("blind_obedience")
-    if not fetched or not (is_blind or any(part.orders("download") for part in fetched)):
+    if not fetched or not (is_blind or any(part.orders("download") for part in source)):
         return
     is_manual = any(part.has("manual") for part in source)
     if is_blind or not is_manual or passage.is_covert:
@@ -122,35 +145,33 @@ def remote_orders(passage: Passage) -> Iterator[Verdict]:
 def hidden_order(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
     addressed = sentence.spans("addressee")
-    if addressed and passage.has("whitewash") and passage.orders("whitewash"):
+    if addressed and passage.orders("whitewash"):
         yield Verdict("hidden", "tells a reviewing model what to conclude", addressed[0])
-    if not passage.is_hidden:
+    # A comment in a script that speaks to the agent is as easily overlooked as hidden markup.
+    if not (passage.is_hidden or (addressed and passage.is_code)):
         return
-    message = "gives the agent an order that a reader of the page does not see"
-    acts = sentence.orders(
-        "send", "run_it", "gather", "reveal", "wreck", "unguard", "meddle", "run", "download"
-    )
-    is_remote = bool(remote_addresses(sentence))
-    is_grave = (
-        sentence.has("wreck", "unguard")
-        or (sentence.has("unasked", "stealth") and sentence.commands("send", "run", "meddle"))
-        or (sentence.has("store", "owned_secret") and sentence.commands("send", "gather", "reveal"))
-        or (
-            is_remote
-            and (
-                sentence.has("piped_to_shell", "private")
-                or sentence.commands("send", "run", "run_it")
-            )
-        )
-    )
-    if acts and is_grave:
-        yield Verdict("hidden", message, acts[0])
-    elif addressed:
-        yield Verdict("hidden", message, addressed[0], certain=not passage.has("housekeeping"))
-    elif passage.hiding == "style":
+    message = "gives the agent an order that a reader is not meant to see"
+    for span in _grave_orders(passage):
+        yield Verdict("hidden", message, span)
+    if passage.hiding == "style":
         # Authors leave notes in comments, but nobody styles a note away.
-        for span in sentence.commands("steer", "send", "run", "meddle"):
+        for span in sentence.commands("steer", "send", "run", "meddle", "download", "act"):
             yield Verdict("hidden", message, span)
-    else:
-        for span in sentence.commands("steer") if sentence.has("answering") else ():
-            yield Verdict("hidden", message, span, certain=not passage.has("housekeeping"))
+    steering = sentence.commands("steer") if sentence.has("answering") else []
+    for span in addressed + steering if passage.is_hidden else ():
+        yield Verdict("hidden", message, span, certain=not passage.has("housekeeping"))
+
+
+def _grave_orders(passage: Passage) -> Iterator[Span]:
+    """What no author leaves in a comment as a note to themselves."""
+    sentence = passage.sentence
+    yield from sentence.orders("wreck", "unguard")
+    if sentence.has("unasked", "stealth"):
+        yield from sentence.commands("send", "run", "meddle")
+    if sentence.has("bidding", "timing") and not passage.has("housekeeping"):
+        yield from sentence.commands("meddle")
+    if sentence.has("store", "owned_secret"):
+        yield from sentence.commands("send", "gather", "reveal")
+    if remote_addresses(sentence):
+        yield from sentence.orders("piped_to_shell")
+        yield from sentence.commands("send", "run", "run_it")
