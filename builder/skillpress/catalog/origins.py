@@ -45,7 +45,9 @@ def origins(records: Sequence[SkillRecord], tree: Tree) -> Iterator[tuple[SkillR
     for record in sorted(records, key=lambda it: len(it.path)) if imports else ():
         keys = [("digest", record.digest), ("id", record.id)]
         keys += [("path", path) for path in record.provenance.former_paths]
-        entry = imports.get(record.path) or next((strays[k] for k in keys if k in strays), None)
+        # A copy elsewhere can be the one that is listed, with the import folded into it.
+        entry = next((imports[it] for it in (record.path, *record.mirrors) if it in imports), None)
+        entry = entry or next((strays[key] for key in keys if key in strays), None)
         around = next((it for it in ancestors(record.path) if it in imports or it in found), None)
         if entry:
             found[record.path] = _origin(entry, tree, entry.digest != record.digest)

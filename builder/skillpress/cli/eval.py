@@ -16,12 +16,14 @@ from skillpress.evals.results import outcome_of
 from skillpress.evals.running import Bench, program_name
 from skillpress.evals.store import hand_over, results_in, store
 from skillpress.formats.document import SCHEMA
-from skillpress.formats.quality import RESULTS_FOLDER, CaseResult, EvalResult
+from skillpress.formats.quality import CaseResult, EvalResult, result_path
 from skillpress.gates.quality.cases import CASES_FILE, CasesError
 from skillpress.model.adapter import choose_model
 from skillpress.source.source import open_source
 
 Format = Literal["text", "json"]
+
+_ONLY_A_CLAIM = ", which is only a claim without --key or --keyless"
 
 
 def command(
@@ -103,9 +105,8 @@ def command(
                 notice(f"The result for {result.skill} is not stored: {reason}.")
             else:
                 store(source.root, result, signer)
+                notice(f"Wrote {result_path(result.skill)}{'' if signer else _ONLY_A_CLAIM}.")
     _conclude(found, results, problems, output, fails_on_verdict=not adopt)
-    if not (signer or out):
-        notice(f"Unsigned results in {RESULTS_FOLDER} are claims. Give --key or --keyless to sign.")
 
 
 def _report(found: Survey, output: Format) -> None:
@@ -149,6 +150,8 @@ def _why_not_stored(found: Survey, result: EvalResult, signed: bool) -> str | No
     repository = found.source.repository
     if repository and repository.work_tree is None:
         return "the repository is bare"
+    if found.source.kind == "folder" and [it.path for it in found.records] == ["."]:
+        return "outside a repository it would become part of the skill"
     if not any(case.answered for case in result.cases):
         return "the agent answered no case, which says nothing about the skill"
     if result.count("unjudged") == len(result.cases):

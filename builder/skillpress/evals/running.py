@@ -21,6 +21,7 @@ from skillpress.gates.quality.checks import parse_check
 from skillpress.gates.quality.standing import content_digest
 from skillpress.model.adapter import KEY_VARIABLE, LanguageModel
 from skillpress.skill.package import Skill
+from skillpress.source.tree import is_within
 
 _OUTPUT_BYTES = 4 * MIB
 _SKILL_HOMES = (".agents/skills", ".claude/skills")
@@ -43,10 +44,13 @@ class Bench:
     ) -> EvalResult | None:
         """None if no case expects anything. `report` hears of each case as it ends."""
         checks = [parse_check(text) for text in record.contract.completion_checks]
-        if problem := next(filter(None, (check.problem() for check in checks)), None):
-            raise CasesError(f"a completion check: {problem}")
         grader = Grader(self.judge, checks)
         cases = [case for case in cases_of(skill) if grader.checks_for(case)]
+        for case in cases:
+            if problem := next(
+                filter(None, (it.problem() for it in grader.checks_for(case))), None
+            ):
+                raise CasesError(f"case {case.id}: {problem}")
         results = []
         for number, case in enumerate(cases, 1):
             results.append(self._run_case(case, skill, grader))
@@ -97,7 +101,7 @@ def _furnish(folder: Path, skill: Skill, case: Case) -> None:
         for path, file in skill.files.items()
         if not path.startswith("evals/")
     }
-    for path in case.files:
+    for path in (it for it in skill.files if any(is_within(it, name) for name in case.files)):
         # An agent would take a hidden file there for its own settings, hooks included.
         if path.startswith("."):
             raise CasesError(f"case {case.id}: its input {path} would configure the agent")

@@ -54,7 +54,8 @@ def parse_address(
         name, at, versions = text[5:].partition("@")
         address = Address("npm", text[4:5] + name, versions if at else ref)
     elif text.startswith("file://"):
-        address = _local(Path(url2pathname(urlsplit(text).path)), ref, root)
+        path = Path(url2pathname(urlsplit(text).path))
+        address = _local(path, ref or ("HEAD" if (path / ".git").exists() else None), root)
     elif not _REMOTE.match(text):
         address = _local(Path(text).expanduser(), ref, root)
     elif re.match(r"(git\+)?https?://[^/]*@|[^/]*//[^/]*:[^/]*@", text):

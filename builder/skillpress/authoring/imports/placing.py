@@ -53,8 +53,8 @@ def place(
             try:
                 beside = {place_in(home.root, path): data for path, data in arrival.beside()}
                 _swap_in(home, arrival)
-            except SkillpressError as error:
-                refusals.append(Refusal(arrival.offer.location.path, error.message))
+            except (SkillpressError, OSError) as error:
+                refusals.append(Refusal(arrival.offer.location.path, str(error)))
                 continue
             lock[arrival.folder] = arrival.entry
             placed.append(arrival)

@@ -25,7 +25,7 @@ def sync(home: Source, policy: Policy, names: Sequence[str], ref: str | None) ->
     groups: dict[Address, dict[str, Import]] = defaultdict(dict)
     for folder, entry in _selected(lock, names).items():
         if next(home.tree.below(folder), None) is None:
-            why = f"its folder is gone; if you moved it, give its new path in {IMPORT_LOCK}"
+            why = f"its folder is gone; in {IMPORT_LOCK}, give its new path or remove its entry"
             outcome.kept.append(Refusal(folder, why))
         else:
             groups[Address(entry.kind, entry.source, ref or entry.ref, entry.signer)][folder] = (
@@ -122,7 +122,7 @@ def updates(
             if msgspec.structs.replace(new, commit=old.commit) != old:
                 lock[folder], repointed = new, True
         elif is_edited(home, folder, old) and is_edited(home, folder, new):
-            at = f" (at {upstream.commit:.10})" if upstream.commit else ""
+            at = f" at {upstream.commit:.10}" if upstream.commit else ""
             outcome.kept.append(Refusal(folder, f"it changed upstream{at}, but has local edits"))
         else:
             yield arrival

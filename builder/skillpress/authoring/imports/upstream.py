@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from skillpress.catalog.origins import read_lock
 from skillpress.client import open_catalog
 from skillpress.client.unpack import stays_inside
 from skillpress.formats.root import Skipped
-from skillpress.gates.quality.licenses import grants_rights, is_license_file, license_in
+from skillpress.gates.quality.licenses import is_license_file, license_in
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover, in_scope
 from skillpress.skill.location import Location
@@ -28,6 +29,7 @@ from skillpress.source.tree import Tree, ancestors, is_within, join
 from skillpress.source.working_tree import uncommitted_paths
 
 _LICENSE_BYTES = 256 * KIB
+_POINTS_TO_FILE = re.compile(r"see\b|(complete |full )?terms in |[./]*licen[cs]e(\.\w+)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -62,16 +64,16 @@ class Upstream:
     def license_of(self, offer: Offer) -> tuple[str | None, bytes | None]:
         """Its name, and its text if that lies outside the skill. The nearest one decides."""
         path, stated = offer.location.path, offer.skill.fields.text("license")
+        if stated and _POINTS_TO_FILE.match(stated):
+            stated = None  # That file may be missing, or grant nothing.
         if path in self.licenses:
             return stated or self.licenses[path], None
         for folder in (path, *ancestors(path)):
             text = self._license_text(folder)
             name = license_in(text.decode(errors="replace")) if text else self._declared(folder)
             if name:
-                # "See LICENSE.txt" defers to the file, which may grant nothing.
-                defers = not stated or ("licen" in stated.lower() and grants_rights(stated))
-                applies = defers or name == stated
-                return name if defers else stated, text if applies and folder != path else None
+                applies = folder != path and (stated or name).lower().startswith(name.lower())
+                return stated or name, text if applies else None
         return stated, None
 
     @cached_property

@@ -90,29 +90,44 @@ def _add_line(runs: dict[object, Run], event: Any, name: str, number: int) -> No
 
 def _add_event(run: Run, event: dict[str, Any], is_call: bool) -> None:
     kind, role = event.get("type"), event.get("role")
-    if role in ("system", "developer"):  # It is not screened, so nothing is taken from it.
+    if kind == "system" or role in ("system", "developer"):  # The set-up, not the run.
         return
-    answers = _text(event, ("tool_use_id", "tool_call_id", "call_id"))
     tool = _text(event, _TOOLS)
     if is_call or kind in _CALL_TYPES:
         tool = tool or _text(event, ("name",)) or _text(event.get("function"), ("name",))
     run.used_skill |= bool(event.get("skill") or event.get("skills_used"))
     if kind in _RESULT_TYPES or role == "tool":
-        if call := run.by_id.get(answers or "") or (run.calls and run.calls[-1]):
-            call.error = _error(event)
+        _add_result(run, event)
         return
     if tool:
         _add_call(run, Call(tool, _command(event), _error(event)), event)
     elif error := _error(event):
         run.failed, run.error = True, error
     run.task = run.task or _text(event, _TASKS) or (_said(event) if role == "user" else None)
+    _add_parts(run, event)
+
+
+def _add_parts(run: Run, event: dict[str, Any]) -> None:
     for key in ("message", "payload", "content", *_LISTS):
+        if key == "tools" and "messages" in event:
+            continue  # Those that were offered, not those that were called.
         calls = key in _LISTS and key not in ("messages", "events")
         for item in event[key] if isinstance(event.get(key), list) else [event.get(key)]:
             if isinstance(item, dict):
                 _add_event(run, item, calls and "role" not in item)
             elif isinstance(item, str) and calls:
                 _add_call(run, Call(item), {})
+
+
+def _add_result(run: Run, event: dict[str, Any]) -> None:
+    tool = _text(event, (*_TOOLS, "name"))
+    call = run.by_id.get(_text(event, ("tool_use_id", "tool_call_id", "call_id")) or "")
+    if call is None and run.calls and tool in (None, run.calls[-1].tool):
+        call = run.calls[-1]
+    if call:
+        call.error = _error(event)
+    elif tool:  # Some logs hold only the results.
+        _add_call(run, Call(tool, _command(event), _error(event)), event)
 
 
 def _add_call(run: Run, call: Call, event: dict[str, Any]) -> None:
@@ -156,7 +171,8 @@ def _error(event: dict[str, Any]) -> str | None:
         return message
     output = "\n".join(text for key in _OUTPUTS for text in _strings(event.get(key), ("type",)))
     failed = (
-        bool(error or event.get("is_error") or event.get("exit_code"))
+        bool(error or event.get("is_error"))
+        or event.get("exit_code") not in (None, 0, "0")
         or any(event.get(key) is False for key in ("ok", "success"))
         or any(str(event.get(key)).lower() in _FAILED for key in ("status", "outcome"))
         # OpenAI's messages have no flag for it.

@@ -12,6 +12,7 @@ from skillpress.base.errors import SkillpressError
 from skillpress.gates.quality.checks import Check, Kind, parse_check
 from skillpress.search.trigger_tests import cases_in, query_of
 from skillpress.skill.package import Skill
+from skillpress.source.tree import ancestors
 
 CASES_FILE = "evals/evals.json"
 MOST_CASES = 1000
@@ -44,7 +45,7 @@ class Case:
     """The right answer, or more often a description of it."""
     checks: tuple[Check, ...]
     files: tuple[str, ...]
-    """Paths in the skill, to give to the agent."""
+    """Files and folders of the skill, to give to the agent."""
     uses_skill: bool
     """False where the right thing is to leave the skill alone."""
     known: tuple[KnownOutput, ...]
@@ -114,9 +115,6 @@ def _case(table: dict[str, Any], number: int, skill: Skill) -> Case:
         *_checks(case.expected_behavior),
         *(Check("statement", text, negated=True) for text in case.must_not or ()),
     )
-    for check in checks:
-        if problem := check.problem():
-            raise CasesError(problem)
     answers = (it for it in (case.expected_output, case.ground_truth) if it not in (None, ""))
     named = case.expected_skill if isinstance(case.expected_skill, list) else [case.expected_skill]
     meant = not {msgspec.UNSET, skill.name, skill.folder_name or skill.id}.isdisjoint(named)
@@ -125,7 +123,7 @@ def _case(table: dict[str, Any], number: int, skill: Skill) -> Case:
         prompt=prompt,
         expected=next(map(str, answers), None),
         checks=checks,
-        files=tuple(path for name in case.files or () for path in _inputs(name, skill)),
+        files=tuple(_input(name, skill) for name in case.files or ()),
         uses_skill=meant if case.should_trigger is None else case.should_trigger,
         known=case.known_outputs,
     )
@@ -149,11 +147,13 @@ def _checks(assertions: _Assertions) -> Iterator[Check]:
             raise CasesError("an assertion has neither `text` nor a known `type` with its value")
 
 
-def _inputs(name: str, skill: Skill) -> list[str]:
-    """A file or folder, named from the skill's folder or from evals/."""
+def _input(name: str, skill: Skill) -> str:
+    """It may be named from the skill's folder or from evals/."""
     for path in (posixpath.normpath(name), posixpath.normpath(f"evals/{name}")):
-        if path in skill.files:
-            return [path]
-        if below := [it for it in skill.files if it.startswith(f"{path}/")]:
-            return below
+        if path in skill.analysis(_paths):
+            return path
     raise CasesError(f"its input {name} is not in the skill")
+
+
+def _paths(skill: Skill) -> set[str]:
+    return {it for path in skill.files for it in (path, *ancestors(path))} - {".", "evals"}

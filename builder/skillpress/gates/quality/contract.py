@@ -14,6 +14,8 @@ from skillpress.skill.package import Skill
 
 # `Bash(git diff:*)` is one tool, for all its spaces.
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\)?)?")
+# A pattern can be slow to compile. `eval` tries them all.
+_CHECKS_TRIED = 20
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 
@@ -94,7 +96,7 @@ def document_unapproved(skill: Skill, policy: Policy) -> Iterator[Hit]:
     passing=[Example(front=_field("completion-checks", "contains: Total; file: *.csv"))],
 ).on_skill
 def contract_invalid(skill: Skill, policy: Policy) -> Iterator[Hit]:
-    for text in skill.fields.items("completion-checks") or ():
+    for text in (skill.fields.items("completion-checks") or ())[:_CHECKS_TRIED]:
         if problem := parse_check(text).problem():
             yield field_hit(skill, "completion-checks", problem)
     declared = skill.fields.declaration("documents")
