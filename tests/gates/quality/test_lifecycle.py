@@ -44,14 +44,25 @@ def test_drafts_and_switched_off_skills_are_nowhere_in_a_catalog(built, name):
     assert places_of(name, built[1]) == []
 
 
-def test_a_retired_skill_keeps_a_notice_and_nothing_to_install(built, cli, tmp_path):
+def test_a_retired_skill_keeps_a_notice_and_nothing_to_install(built, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     assert places_of("cedarwood9", built[1]) == []
     assert places_of("birchwood9", built[1])
     pages = [data for path, data in contents(built[1]).items() if path.endswith("cedar/index.html")]
     assert all(word in pages[0].lower() for word in (b"retired", b"outgrown", b"alder"))
-    refusal = cli("install", "cedar", "--catalog", built[1], "--dir", tmp_path)
+    refusal = cli("install", "cedar", "--catalog", built[1])
     assert (refusal.code, list(tmp_path.iterdir())) == (1, [])
     assert "retired: Outgrown." in refusal.err
+    assert cli("plan", "cedar", "--catalog", built[1]).code != 0
+
+
+def test_a_deprecated_skill_installs_with_its_flag(built, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("install", "birch", "--catalog", built[1])
+    assert (outcome.code, bool(places_of("birchwood9", tmp_path))) == (0, True)
+    assert "deprecated" in outcome.out + outcome.err
+    page = (built[1] / "skills/birch/index.html").read_bytes().lower()
+    assert all(word in page for word in (b"deprecated", b"outgrown"))
 
 
 def test_listings_hold_the_active_and_the_deprecated(built):
