@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from skillpress.settings.policy import BASELINE_FILE
 from tests.support.changes import BROKEN, key_pair, skill
 from tests.support.github_api import serving
 from tests.support.github_runner import PROJECT, open_pull_request, run_action
-from tests.support.repository import Symlink
+from tests.support.repository import Executable, Symlink
 from tests.support.surveys import contents
 from tests.support.tools import require
 
@@ -103,6 +104,16 @@ def test_nothing_is_overwritten(repo, cli):
     assert repo.git("status", "--porcelain") == "?? .github/workflows/skillpress-pages.yml"
     assert f"uses: {ACTION} " in workflows(repo)["pages"]
     assert {name: (repo.path / name).read_text() for name in mine} == mine
+
+
+def test_the_pre_commit_hook_stops_only_a_commit_with_a_new_error(repo):
+    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    repo.commit({"skills/old/SKILL.md": BROKEN})
+    script = f'#!/bin/sh\nexec "{Path(sys.executable).as_posix()}" -m {hook["entry"]}\n'
+    repo.write({".git/hooks/pre-commit": Executable(script)})
+    repo.commit(skill("tables"))
+    with pytest.raises(AssertionError, match="skills/new/SKILL"):
+        repo.commit({"skills/new/SKILL.md": BROKEN + "Nor this.\n"})
 
 
 def test_a_baseline_is_offered_and_written_only_on_request(repo, cli):

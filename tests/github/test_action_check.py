@@ -9,6 +9,7 @@ import pytest
 from tests.support.changes import BROKEN, FETCH, HARMFUL, NO_FRAMES, skill
 from tests.support.github_api import TOKEN
 from tests.support.github_runner import open_pull_request, run_action
+from tests.support.repository import Symlink
 
 MERGE = "refs/pull/7/merge"
 
@@ -159,10 +160,11 @@ def test_a_push_is_judged_by_its_own_policy_and_a_first_push_whole(repo, hub):
     [
         ({"mode": "$(exit 7)"}, "`mode` must be one of"),
         ({"path": '"; exit 7; "'}, "does not exist"),
+        ({"path": "linked"}, "not a symlink"),
         ({"token": "expired"}, "could not be fetched"),
     ],
 )
 def test_a_bad_input_is_named_and_never_run(repo, hub, inputs, said):
-    run = check(hub, open_pull_request(repo, {}), inputs=inputs)
+    run = check(hub, open_pull_request(repo, {"linked": Symlink("skills")}), inputs=inputs)
     assert run.code == 2
     assert said in run.commands[0]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from skillpress.formats.quality import IMPORT_LOCK
 from tests.support.changes import BROKEN, FETCH, NO_FRAMES, key_pair, skill, versioned
 from tests.support.repository import Repository, Symlink
 
@@ -216,3 +217,14 @@ def test_a_base_that_cannot_be_used_is_named(repo, cli, tmp_path):
     repo.git("fetch", "-q", str(other.path), "main:apart")
     outcome = cli("check", repo.path, "--base", "apart")
     assert (outcome.code, "--unshallow" in outcome.err) == (2, True)
+
+
+def test_an_import_that_leaves_the_lock_and_stays_is_flagged(
+    repo, cli, judge, tmp_path, monkeypatch
+):
+    Repository(tmp_path / "upstream").commit(skill("tables", front="license: MIT"))
+    repo.commit(skill("charts"))
+    monkeypatch.chdir(repo.path)
+    assert cli("import", tmp_path / "upstream").code == 0
+    (edit,) = judge({}, {IMPORT_LOCK: None}).json["change"]["edits"]
+    assert edit["details"][0].endswith("tables no longer counts as an import")

@@ -11,6 +11,7 @@ from skillpress.formats.trust import Commit, Signature
 
 ChangeKind = Literal["added", "changed", "renamed", "removed", "affected"]
 """An affected skill has the same files in the same place, and another verdict, tier or signer."""
+EditKind = Literal["settings", "baseline", "policy-file", "imports", "workflow", "owners"]
 
 
 class State(Struct, frozen=True, kw_only=True):
@@ -55,9 +56,13 @@ class Edit(Struct, frozen=True):
     """A change to a file that decides how skills are judged."""
 
     path: str
-    kind: Literal["settings", "baseline", "policy-file", "workflow", "owners"]
+    kind: EditKind
     how: Literal["added", "changed", "removed"]
     details: tuple[str, ...] = ()
+
+    @property
+    def is_policy(self) -> bool:
+        return self.kind in ("settings", "baseline", "policy-file")
 
 
 class Change(Struct, kw_only=True):

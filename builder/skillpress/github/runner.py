@@ -39,7 +39,7 @@ class Job:
                 api_url=os.environ["GITHUB_API_URL"],
                 ref=os.environ["GITHUB_REF"],
                 sha=os.environ["GITHUB_SHA"],
-                path=Path(os.environ["GITHUB_WORKSPACE"], given("path")),
+                path=_in_workspace(given("path")),
                 home=Path(os.environ["RUNNER_TEMP"], "skillpress"),
                 token=os.environ.pop("INPUT_TOKEN", ""),  # No child process needs it.
             )
@@ -59,6 +59,15 @@ class Job:
     def default_branch(self) -> str | None:
         found: str | None = self.event.get("repository", {}).get("default_branch")
         return found
+
+
+def _in_workspace(folder: str) -> Path:
+    """A pull request could turn the folder into a link, and so choose what is checked."""
+    workspace = Path(os.environ["GITHUB_WORKSPACE"]).resolve()
+    path = Path(os.path.normpath(workspace / folder))
+    if path.resolve() != path or not path.is_relative_to(workspace):
+        raise UsageError("the input `path` must be a folder of the workspace, and not a symlink")
+    return path
 
 
 def given(name: str) -> str:

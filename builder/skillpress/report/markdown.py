@@ -22,6 +22,7 @@ _EDITED = {
     "settings": "the policy",
     "baseline": "the baseline",
     "policy-file": "a file of the policy",
+    "imports": "the record of imports",
     "workflow": "a workflow",
     "owners": "the code owners",
 }
@@ -93,7 +94,7 @@ def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
         yield f"- Once merged, the new policy alters {counted(len(change.once_merged), 'skill')}:"
         yield from (f"  {_change(it)}" for it in wording.by_interest(change.once_merged)[:3])
     yield ""
-    edits_policy = any(edit.kind not in ("workflow", "owners") for edit in change.edits)
+    edits_policy = any(edit.is_policy for edit in change.edits)
     if edits_policy and change.policy == "head":
         yield "The edited policy was accepted, and applies here."
     elif edits_policy and change.policy == "base":

@@ -4,16 +4,16 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
-from skillpress.formats.diff import Edit
+from skillpress.catalog.origins import read_lock
+from skillpress.formats.diff import Edit, EditKind
+from skillpress.formats.quality import IMPORT_LOCK
 from skillpress.gates.adoption.baseline import known_fingerprints
 from skillpress.settings.policy import BASELINE_FILE, SETTINGS_FILE, Policy
 from skillpress.source.tree import Tree
-
-Kind = Literal["settings", "baseline", "policy-file", "workflow", "owners"]
 
 _OWNERS = re.compile(r"((\.github|\.gitlab|docs)/)?CODEOWNERS")
 _WORKFLOWS = re.compile(r"\.github/(workflows|actions)/.+|\.gitlab-ci\.yml|\.gitlab/.+\.ya?ml")
@@ -42,10 +42,19 @@ def edits_between(
                     path, kind, "changed" if was and now else "added" if now else "removed", details
                 )
             )
+    if adopted := _adopted(before, after):
+        edits.append(Edit(IMPORT_LOCK, "imports", "changed", adopted))
     return sorted(edits, key=lambda edit: edit.kind != "settings")
 
 
-def _kind(path: str, named: set[str]) -> Kind | None:
+def _adopted(before: Tree, after: Tree) -> tuple[str, ...]:
+    """A skill that leaves the lock and stays can pass for the catalog's own."""
+    dropped = read_lock(before).keys() - read_lock(after).keys()
+    staying = (path for path in sorted(dropped) if next(after.below(path), None))
+    return tuple(f"{path} no longer counts as an import" for path in staying)
+
+
+def _kind(path: str, named: set[str]) -> EditKind | None:
     if path in (SETTINGS_FILE, BASELINE_FILE):
         return "settings" if path == SETTINGS_FILE else "baseline"
     if path in named:
@@ -63,7 +72,7 @@ def _content(tree: Tree, path: str) -> str | None:
     return tree.content_key(path) if path in tree.entries else None
 
 
-def _details(kind: Kind, old: Policy, new: Policy) -> tuple[str, ...]:
+def _details(kind: EditKind, old: Policy, new: Policy) -> tuple[str, ...]:
     if kind == "settings":
         was, now = (msgspec.to_builtins(it.settings) for it in (old, new))
         lines = _setting_changes("", was, now)

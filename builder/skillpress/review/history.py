@@ -10,7 +10,8 @@ from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.progress import track
 from skillpress.catalog.inspection import inspect
 from skillpress.catalog.lineage import Lineage, Revision
-from skillpress.catalog.records import mask_secrets
+from skillpress.catalog.origins import origins
+from skillpress.catalog.records import mask_secrets, outline
 from skillpress.formats.diff import HistoryEntry, SkillChange, SkillHistory
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.trust import Commit
@@ -53,6 +54,8 @@ class Timeline:
         if location is None:
             self._removal, self._source, location = find_removed(source, policy, name)
         self.revisions = Lineage(self._source).revisions(location)
+        latest = outline(location.load(self._source.tree))
+        self._id, self._imported = latest.id, any(origins([latest], self._source.tree))
         if not self.revisions:
             hint = "Run `git fetch --unshallow`."
             raise UsageError(f"this clone has no commit that changed {name}", hint)
@@ -74,10 +77,7 @@ class Timeline:
         if self._removal and (gone := _change(self.at(self.revisions[0]), None)):
             entries.insert(0, HistoryEntry(commit=self._removal, tags=(), change=gone))
         complete = whole and len(shown) == len(self.revisions)
-        latest = self.at(self.revisions[0])
-        return SkillHistory(
-            id=latest.record.id if latest else "", complete=complete, entries=entries
-        )
+        return SkillHistory(id=self._id, complete=complete, entries=entries)
 
     def version(self, name: str) -> Snapshot:
         """By a declared version, in its last form, or else by a ref or a digest."""
@@ -115,7 +115,9 @@ class Timeline:
         if not locations:
             return None
         record = inspect(tree, locations, self._policy, [self._now])[0]
-        record.tier, _ = standing_of(record, self._policy, imported=False, lowered=None)
+        unread = any(self._judge.rules[it.rule].unread for it in record.findings)
+        lowered = "some of it could not be checked" if unread else None
+        record.tier, _ = standing_of(record, self._policy, imported=self._imported, lowered=lowered)
         taken_down = record.digest in self._policy.settings.release.revoked
         if taken_down or any(it.withholds for it in self._judge.judge(record, record.findings)):
             record.status = "withheld"

@@ -147,7 +147,7 @@ def _policy_of(source: Source, as_of: datetime) -> tuple[Policy | None, str | No
 
 
 def _edits_policy(edits: list[Edit]) -> bool:
-    return any(edit.kind in ("settings", "baseline", "policy-file") for edit in edits)
+    return any(edit.is_policy for edit in edits)
 
 
 def _of_changed_skills(scan: Scan, before: Survey) -> Scan:

@@ -14,6 +14,7 @@ from skillpress.authoring.init.action_source import choose_action, require_refer
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import UsageError
 from skillpress.base.version import __version__
+from skillpress.formats.quality import IMPORT_LOCK
 from skillpress.settings.catalog import browsable
 from skillpress.settings.policy import BASELINE_FILE, SETTINGS_FILE, Policy
 from skillpress.source.git import GitError
@@ -171,7 +172,7 @@ def _likely_owner(address: str | None) -> str | None:
 
 def _guarded(policy: Policy) -> list[str]:
     named = sorted(posixpath.normpath(path) for path in policy.settings.referenced_files())
-    paths = [SETTINGS_FILE, BASELINE_FILE, ".skillpress/", ".github/", *named]
+    paths = [SETTINGS_FILE, BASELINE_FILE, IMPORT_LOCK, ".skillpress/", ".github/", *named]
     return [f"/{path}".replace(" ", "\\ ") for path in dict.fromkeys(paths) if path.isprintable()]
 
 
