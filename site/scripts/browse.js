@@ -10,7 +10,6 @@ const [rows, pager, count, sort, clear, filters] = ["rows", "pager", "count", "s
   .map((id) => document.getElementById(id));
 const input = document.querySelector(".search input");
 const category = decodeURIComponent(document.getElementById("browse").dataset.category);
-const staticPage = Number(location.pathname.match(/page-(\d+)\.html$/)?.[1] ?? 1);
 const PAUSE = 60;
 
 let facets;
@@ -38,7 +37,7 @@ function put(state, name, value) {
 function ordered(skills, order) {
   const { day } = facets.data;
   const key = {
-    name: (skill) => skill,
+    name: (skill) => facets.placeByName(skill),
     updated: (skill) => -day[skill],
     tier: (skill) => -facets.values("tier", skill)[0],
   };
@@ -52,7 +51,7 @@ async function results(state) {
     query ? index.rank(query, similarities(query)) : null,
   ]);
   facets ??= new Facets(data);
-  let found = ranking?.skills ?? Array.from({ length: facets.count }, (_, skill) => skill);
+  let found = ranking?.skills ?? ordered([...data.day.keys()], "name");
   if (category) found = facets.passing(found, new URLSearchParams({ category }));
   const skills = ordered(facets.passing(found, state), state.get("sort"));
   const pages = Math.max(1, Math.ceil(skills.length / data.per_page));
@@ -74,7 +73,8 @@ function drawFilters(found, state) {
 async function draw(keepRows = false) {
   const turn = ++latest;
   const state = currentState();
-  if (!state.size && location.pathname.endsWith(`page-${staticPage}.html`)) state.set("page", staticPage);
+  const staticPage = location.pathname.match(/page-(\d+)\.html$/);
+  if (staticPage && !state.size) state.set("page", staticPage[1]);
   sort.options[0].textContent = state.has("q") ? "Best match" : "Name";
   sort.options[1].hidden = !state.has("q");
   sort.value = state.get("sort") ?? "";

@@ -19,6 +19,16 @@ export class Facets {
     this.count = data.day.length;
   }
 
+  /** The card of a skill that the search index lacks, such as a retired one. */
+  unindexed(skill) {
+    return this.data.unindexed[skill - this.count + this.data.unindexed.length];
+  }
+
+  placeByName(skill) {
+    const card = this.unindexed(skill);
+    return card ? card.before - 0.5 : skill;
+  }
+
   /** A skill has one value for each filter, but can have several capabilities. */
   values(name, skill) {
     const value = this.data[name].values[this.data[name].of[skill]];

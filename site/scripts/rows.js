@@ -16,8 +16,8 @@ function date(day) {
 }
 
 export async function row(skill, facets, ranking) {
-  const { unindexed, badges, day } = facets.data;
-  const card = unindexed[skill - facets.count + unindexed.length] ?? (await index.card(skill));
+  const { badges, day } = facets.data;
+  const card = facets.unindexed(skill) ?? (await index.card(skill));
   const [tier] = facets.values("tier", skill);
   const [status] = facets.values("status", skill);
   const kinds = badges.filter((kind) => facets.values("can", skill).includes(kind));

@@ -1,6 +1,7 @@
 """The lists of skills, and the data with which a browser filters them."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -65,6 +66,7 @@ def facets(records: Sequence[SkillRecord]) -> bytes:
     category = {it.id: found.name for found in categories_of(records) for it in found.skills}
     records = sorted(records, key=lambda record: (not record.usable, record.id))
     kinds = [{capability.kind for capability in it.capabilities} for it in records]
+    indexed = [record.id for record in records if record.usable]
     landed = (record.provenance.landed for record in records)
     return encode(
         {
@@ -82,7 +84,12 @@ def facets(records: Sequence[SkillRecord]) -> bytes:
             "badges": ROW_CAPABILITIES,
             "per_page": PER_PAGE,
             "unindexed": [
-                {"id": it.id, "description": one_line(it.description, 300), "version": it.version}
+                {
+                    "id": it.id,
+                    "description": one_line(it.description, 300),
+                    "version": it.version,
+                    "before": bisect(indexed, it.id),
+                }
                 for it in records
                 if not it.usable
             ],

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape, unescape
 from itertools import accumulate
 from typing import NamedTuple
@@ -19,6 +20,7 @@ _EXTENSIONS = comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
 _EXTENSIONS.tasklist = _EXTENSIONS.footnotes = _EXTENSIONS.alerts = True
 _RENDERING = comrak.RenderOptions()
+_RENDERING.full_info_string = True  # Or words after a fence's language would be lost.
 _RENDERING.escape = True  # So every tag in its output is comrak's own, and patterns can match them.
 
 _CLEANER = nh3.Cleaner(
@@ -31,6 +33,7 @@ _CLEANER = nh3.Cleaner(
         "*": {"class", "id", "title", "align", "aria-label"},
         "a": {"href", "rel", "data-file"},
         "img": {"src", "alt", "loading"},
+        "code": {"data-meta"},
         "ol": {"start"},
     },
     url_schemes={"http", "https", "mailto"},
@@ -41,7 +44,7 @@ _HEADING = re.compile(r"<h(\d)>(.*?)</h\1>", re.S)
 _LINK = re.compile(r'<a href="([^"]*)"( title="[^"]*")?>(.*?)</a>|<code>([^<\s]+)</code>', re.S)
 _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
 _HTML_BLOCK = re.compile(
-    r"(\A|(?:</(?:p|h\d|pre|ul|ol|table|blockquote|div)|<(?:li|blockquote|hr /))>\n)( *&lt;[^<]*)"
+    r"(<(?:/(?:p|h\d|pre|ul|ol|table|blockquote|div)|li|blockquote|hr /)>\n)( *&lt;[^<]*)"
 )
 _DEFINITION = re.compile(r"^( {0,3})(\[[^\[\]\n]+\])(:.*)", re.M)
 _WEB = re.compile(r"https?://|mailto:", re.I)
@@ -77,11 +80,14 @@ class Document:
     def anchor(self, fragment: str) -> str | None:
         """The id of the heading that GitHub would know as `fragment`."""
         wanted = "md-" + unquote(fragment).lower()
-        return wanted if f' id="{escape(wanted)}">' in self._html else None
+        return wanted if wanted in self._anchors else None
+
+    @cached_property
+    def _anchors(self) -> set[str]:
+        return {heading.anchor for heading in self.headings}
 
     def html(self, resolve: Resolve = _nowhere, mention: Resolve = _nowhere) -> Markup:
         """`resolve` places relative links, and `mention` code spans. The rest stay as text."""
-        anchors = {heading.anchor for heading in self.headings}
 
         def link(match: re.Match[str]) -> str:
             if match[4]:
@@ -92,8 +98,8 @@ class Document:
             if _WEB.match(address):
                 return f'<a href="{match[1]}" rel="nofollow ugc noreferrer"{title}>{text}</a>'
             if address.startswith("#"):
-                anchor = "md-" + unquote(address[1:]).lower()
-                target = Target(f"#{anchor}") if anchor in anchors else None
+                anchor = self.anchor(address[1:])
+                target = Target(f"#{anchor}") if anchor else None
             else:
                 target = resolve(address)
             return _anchor(target, text) if target else _unlinked(match[1], text)
@@ -107,7 +113,8 @@ class Document:
             return _anchor(target, label) if target and linked else label
 
         html = _IMAGE.sub(picture, _LINK.sub(link, self._html))
-        html = re.sub(r"<(U\+[0-9A-F]+)>", r"&lt;\1&gt;", visible(html))
+        if (spelled := visible(html)) != html:
+            html = re.sub(r"<(U\+[0-9A-F]+)>", r"&lt;\1&gt;", spelled)
         return Markup(_CLEANER.clean(html))
 
 
@@ -118,8 +125,9 @@ def parse(text: str) -> Document:
     if _is_too_deep(html):
         return Document([], f'<pre class="raw"><code>{escape(text)}</code></pre>')
     html = _HTML_BLOCK.sub(
-        lambda it: f'{it[1]}<pre class="raw"><code>{it[2].rstrip()}</code></pre>', html
-    )
+        lambda it: f'{it[1]}<pre class="raw"><code>{it[2].rstrip()}</code></pre>',
+        "<p></p>\n" + html,
+    ).removeprefix("<p></p>\n")
     html = html.replace('<input type="checkbox" disabled="" />', "☐")
     html = html.replace('<input type="checkbox" checked="" disabled="" />', "☑")
     html = html.replace("<table>", '<div class="scroll"><table>')
@@ -144,9 +152,9 @@ def _show_definitions(text: str) -> str:
 
     Noncharacters around such a line make it a paragraph, and come out again after rendering.
     """
-    defined = Counter(match[2].casefold() for match in _DEFINITION.finditer(text))
-    if not defined:
+    if "]:" not in text:
         return text
+    defined = Counter(match[2].casefold() for match in _DEFINITION.finditer(text))
     used = Counter(re.findall(r"\[[^\[\]\n]+\]", text.casefold())) - defined
 
     def show(match: re.Match[str]) -> str:

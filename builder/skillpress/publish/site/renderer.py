@@ -3,11 +3,11 @@
 import base64
 import hashlib
 import re
-import shlex
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -23,6 +23,7 @@ from skillpress.base.version import __version__
 from skillpress.formats import layout
 from skillpress.publish.site.vocabulary import CAPABILITIES, ROW_CAPABILITIES, TIERS
 
+_REMEMBERED = 4096
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -85,11 +86,12 @@ class Renderer:
             trim_blocks=True,
             keep_trailing_newline=False,
             undefined=StrictUndefined,
-            finalize=lambda value: visible(value) if type(value) is str else value,
+            finalize=_visible,
         )
         del environment.filters["random"], environment.globals["lipsum"]
         environment.globals |= {
             "site": self.site,
+            "once": _once,
             "TIERS": TIERS,
             "CAPABILITIES": CAPABILITIES,
             "ROW_CAPABILITIES": ROW_CAPABILITIES,
@@ -105,7 +107,6 @@ class Renderer:
             "raw": layout.file_path,
             "record": lambda skill_id: quote(layout.record_path(skill_id)),
             "ticks": _ticks,
-            "shell": shlex.quote,
             "csp_hash": _csp_hash,
         }
         return environment
@@ -131,6 +132,19 @@ def _day(time: datetime) -> str:
     return f"{time.day} {_MONTHS[time.month - 1]} {time.year}"  # strftime follows the locale.
 
 
+def _visible(value: object) -> object:
+    if type(value) is str and not (value.isascii() and value.isprintable()):
+        return visible(value)
+    return value
+
+
+@lru_cache(_REMEMBERED)
+def _once(macro: Callable[..., str], *arguments: object) -> str:
+    """For parts that are the same on many pages."""
+    return macro(*arguments)
+
+
+@lru_cache(_REMEMBERED)
 def _ticks(text: str) -> Markup:
     """Messages put code between backticks."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(visible(text)))))

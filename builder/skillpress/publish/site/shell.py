@@ -12,6 +12,11 @@ from msgspec import Struct
 from skillpress.base.errors import SkillpressError
 
 _STYLESHEET = re.compile(r'<link rel="stylesheet" href="(assets/[^"]+)">')
+# What only Material's own script, which the site does not load, would use.
+_WIDGETS = re.compile(
+    r'<input class="md-toggle"[^>]*>|<label class="md-overlay"[^>]*></label>'
+    r'|<div [^>]*component="(?:skip|announce|dialog)">\s*(?:<div[^>]*></div>\s*)?</div>'
+)
 
 
 class Shell(Struct, frozen=True):
@@ -35,7 +40,8 @@ def build_shell(theme: Path) -> Shell:
         page = (folder / "site/index.html").read_text("utf-8")
         sheets = [*_STYLESHEET.findall(page), "icons.css"]
         styles = "\n".join((folder / "site" / name).read_text("utf-8") for name in sheets)
+    page = _WIDGETS.sub("", _STYLESHEET.sub("", page))
     return Shell(
-        template=re.sub(r"(?<=[>}])\s+(?=[<{])", "", _STYLESHEET.sub("", page).strip()),
+        template=re.sub(r"(?<=[>}])\s+(?=[<{])", "", page.strip()),
         styles=re.sub(r"/\*# sourceMappingURL=.*?\*/", "", styles),
     )

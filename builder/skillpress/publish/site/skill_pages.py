@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from skillpress.base.cache import Cache, code_digest
 from skillpress.base.digests import digest_of
+from skillpress.base.limits import LIMITS
 from skillpress.base.parallel import spread, usable_cores
 from skillpress.catalog.survey import Survey
 from skillpress.formats import layout
@@ -80,7 +81,11 @@ def write_skill_pages(
 def _with_markdown(survey: Survey, view: SkillView) -> Skill:
     """Other files are there by name only."""
     files = {entry.path: File(entry.path, b"") for entry in view.record.files}
-    wanted = [it.path for it in view.record.files if files[it.path].is_markdown and not it.binary]
+    wanted = [
+        it.path
+        for it in view.record.files
+        if files[it.path].is_markdown and not it.binary and it.size <= LIMITS.skill_md_bytes
+    ]
     return Skill(view.record.path, files | survey.load(view.record, wanted).files)
 
 
@@ -94,11 +99,13 @@ def _render(renderer: Renderer, ids: dict[str, str], job: _Job) -> _Rendered:
     record, rendered = job.view.record, _Rendered({}, {})
     folder = posixpath.dirname(layout.page_path(record.id))
 
+    # A draft's files are not served.
+    entries = {entry.path: entry for entry in record.files if record.listed}
+    shared = {"skill": record, "view": job.view, "entries": entries}
+
     def add(template: str, name: str, **values: object) -> None:
         path = f"{folder}/{name}"
-        rendered.files[path] = renderer.render(
-            template, path, skill=record, view=job.view, **values
-        )
+        rendered.files[path] = renderer.render(template, path, **shared, **values)
 
     if record.lifecycle == "retired":
         add("retired.html", "index.html")

@@ -58,11 +58,6 @@ class SkillView(Struct, frozen=True, kw_only=True):
         return {kind: group for kind, group in groups.items() if group}
 
     @property
-    def entries(self) -> dict[str, FileEntry]:
-        """The files that are served, which a draft's are not."""
-        return {entry.path: entry for entry in self.record.files if self.record.listed}
-
-    @property
     def terms(self) -> dict[str, tuple[str, ...]]:
         composition, contract = self.record.composition, self.record.contract
         terms = {

@@ -1,0 +1,57 @@
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given, strategies
+
+from skillpress.publish.site.markdown import parse
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("<div>\n  hi\n</div>", '<pre class="raw"><code>&lt;div&gt;\n  hi\n&lt;/div&gt;</code>'),
+        ("a\n\n<!-- note -->", '<pre class="raw"><code>&lt;!-- note --&gt;</code>'),
+        ("a <b>c</b>", "<p>a &lt;b&gt;c&lt;/b&gt;</p>"),
+        ("[//]: # (note)", "<p>[//]: # (note)</p>"),
+        ("[^1]: unused note", "<p>[^1]: unused note</p>"),
+        ("[x][a]\n\n[b]: # (note)\n[a]: https://a.example", '<a href="https://a.example"'),
+        ("[x][a]\r\n\r\n[a]: #b\r\n[a]: # (note)\r\n", ": # (note)</p>"),
+        ("```\n[a]: b\nc\n```", "<code>[a]: b\nc\n</code>"),
+        ("a\u202eb &#xE0041;", "a&lt;U+202E&gt;b &lt;U+E0041&gt;"),
+        ("![x](https://a.example/p.png)", '<a href="https://a.example/p.png"><span'),
+        ("[![x](https://a.example/p.png)](https://b.example)", 'noreferrer"><span'),
+        ("[x](//a.example)", '<span class="unlinked"'),
+        ("[x](#nowhere)", '<span class="unlinked"'),
+        ("# Set up!\n# Set up!\n[x](#set-up-1)", '<a href="#md-set-up-1">'),
+        ("```sh and a note\nls\n```", 'data-meta="and a note"'),
+        ("# content", '<h2 id="md-content">'),
+    ],
+)
+def test_what_is_shown(text, shown):
+    assert shown in parse(text).html()
+
+
+@pytest.mark.parametrize("text", [">" * 50_000 + " a", "*a **a " * 9000 + "a** a* " * 9000])
+def test_deep_nesting_is_shown_as_plain_text(text):
+    assert parse(text).html().startswith('<pre class="raw">')
+
+
+PIECES = (
+    *("<script>", "<img src=x onerror=a>", "<!--", "-->", '"', "'", "[", "](", ")", "![", "]: "),
+    *("javascript:a", "data:text/html,a", "https://a.example/", "//a.example", "&lt;", "&#60;"),
+    *("\n", "\n\n", "```", "`", "# ", "> ", "- ", "|", "*", " ", "a", "\ufdd0", "\u200b"),
+)
+
+
+@given(strategies.lists(strategies.sampled_from(PIECES), max_size=40).map("".join))
+def test_nothing_can_run_or_load(text):
+    class Checker(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            assert tag not in ("script", "img", "style", "iframe")
+            for name, value in attributes:
+                assert name in ("class", "id", "title", "href", "rel", "align", "data-meta")
+                assert name != "href" or value.startswith(("https://", "mailto:", "#"))
+
+    html = parse(text).html()
+    Checker().feed(html)
+    assert "\u200b" not in html
