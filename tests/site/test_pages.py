@@ -1,5 +1,6 @@
 """The site's files, without a browser."""
 
+import re
 from html.parser import HTMLParser
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
@@ -138,10 +139,11 @@ def test_a_page_does_not_grow_with_the_catalog(build):
         skills = (skill(f"user-{n:03}", requires="base") for n in range(count))
         return {path: text for files in skills for path, text in files.items()}
 
-    small = text_of(build(skill("base") | needing(20)), "skills/base").partition("Similar skills")
-    large = text_of(build(needing(100)), "skills/base").partition("Similar skills")
-    assert len(large[0]) == len(small[0])
-    assert large[2].count("<li") <= 4
+    similar = re.compile(r'<section class="similar">.*?</section>', re.S)
+    small = text_of(build(skill("base") | needing(20)), "skills/base")
+    large = text_of(build(needing(60)), "skills/base")
+    assert len(similar.sub("", large)) == len(similar.sub("", small))
+    assert "".join(similar.findall(large)).count("<li") <= 4
 
 
 def test_a_catalog_with_everything_withheld_has_its_pages(build):

@@ -81,7 +81,7 @@ def _rule_pages(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:
 
 
 def _redirects(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:
-    taken = {record.id for record in records}
+    taken = {record.id for record in survey.records}  # A withheld skill keeps its address.
     for record in records:
         for former in survey.lineage.former_ids(survey.locations[record.path], record.id):
             if former not in taken:
