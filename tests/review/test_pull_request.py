@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skillpress.formats.quality import IMPORT_LOCK
+from skillpress.review import routing
 from tests.support.changes import BROKEN, FETCH, NO_FRAMES, key_pair, skill, versioned
 from tests.support.repository import Repository, Symlink
 
@@ -169,9 +170,13 @@ def test_signing_keeps_a_version_and_a_tag_from_before_the_settings_only_warns(
     assert (outcome.code, "version-reused" in outcome.out) == (0, True)
 
 
-def test_routing_is_reported_with_the_skill_that_takes_the_queries(judge):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_routing_is_reported_with_the_skill_that_takes_the_queries(judge, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(routing, "_WHOLE_CATALOG", 1)
+        monkeypatch.setattr(routing, "_RIVALS", 2)
     tests = json.dumps([{"query": "fill in this tax form pdf", "should_trigger": True}])
-    base = skill("forms", description="Fills in a form. Use when given one.")
+    base = skill("forms", description="Fills in a form. Use when given one.") | skill("charts")
     rival = skill("tax-form-pdf", description="Fill in a tax form pdf. Use for any tax form pdf.")
     outcome = judge(base | {"skills/forms/evals/triggers.json": tests}, rival)
     assert outcome.json["change"]["skills"][0]["routing"] == [

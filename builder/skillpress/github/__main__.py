@@ -7,6 +7,7 @@ from contextlib import closing
 from importlib import import_module
 
 from skillpress.base.errors import SkillpressError
+from skillpress.base.parallel import collect_garbage_less
 from skillpress.github import runner
 from skillpress.github.api import Api
 from skillpress.report.annotations import command
@@ -41,4 +42,5 @@ def _fail(code: int, message: str) -> int:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    collect_garbage_less()
     sys.exit(main())

@@ -15,14 +15,16 @@ from skillpress.skill.package import SKILL_MD, Skill
 
 _WHOLE_CATALOG = 500
 _RIVALS = 150
-"""In a larger catalog, only the skills most like the changed ones are indexed."""
+"""In a larger catalog, only frontmatter edits count, against the skills most like them."""
 
 
 def with_routing(changes: list[SkillChange], before: Survey, after: Survey) -> list[SkillChange]:
+    is_large = len(after.records) > _WHOLE_CATALOG
     moved = {
         state.id
         for change in changes
-        if change.kind != "changed" or SKILL_MD in change.files_changed
+        if change.kind != "changed"
+        or (change.fields if is_large else SKILL_MD in change.files_changed)
         for state in (change.before, change.after)
         if state
     }
