@@ -11,7 +11,7 @@ from skillpress.trust.tiers import standing_of
 from tests.support.signing import PUBLISHER, policy_of
 from tests.support.skills import skill_md
 
-POLICY = policy_of('[trust]\nfirst_party = ["/own/"]\n')
+POLICY = policy_of('[trust]\nfirst_party = ["own/"]\n')
 HOSTS = ("api.example",)
 TRUSTED = Signature(status="verified", publisher="Acme", tier=3)
 LISTED = Signature(status="verified", publisher="Anyone", tier=2)

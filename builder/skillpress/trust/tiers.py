@@ -1,5 +1,6 @@
 """Which tier a skill has, what that permits, and why."""
 
+import re
 from typing import Literal
 
 from skillpress.base.globs import matches
@@ -29,7 +30,7 @@ def standing_of(
 
 
 def _earned(record: SkillRecord, policy: Policy, imported: bool) -> tuple[int, str, str | None]:
-    if not imported and matches(policy.settings.trust.first_party, record.path):
+    if not imported and _is_first_party(record.path, policy):
         return 4, "It is on a path that the policy names as the catalog's own.", None
     signature = record.signature
     if signature.status != "verified":
@@ -42,6 +43,14 @@ def _earned(record: SkillRecord, policy: Policy, imported: bool) -> tuple[int, s
         f"It is signed by {signature.publisher}, whom the policy lists at tier 2.",
         "Tier 3 needs a signature by a publisher whom the policy lists at tier 3.",
     )
+
+
+def _is_first_party(path: str, policy: Policy) -> bool:
+    """From the root: by .gitignore's rules, `skills/` would take in `community/bob/skills/` too."""
+    patterns = policy.settings.trust.first_party
+    if path != ".":
+        patterns = tuple(re.sub(r"^(!?)(\.?/)?", r"\1/", pattern) for pattern in patterns)
+    return matches(patterns, path)
 
 
 def _why_community(signature: Signature) -> str:
