@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from skillpress.authoring.fix.repairs import repaired
 from tests.support.repository import Symlink
-from tests.support.skills import skill_md
+from tests.support.skills import make_skill, skill_md
 from tests.support.surveys import by_path, contents
 
 A = "skills/a/SKILL.md"
@@ -20,6 +23,16 @@ REPAIRS = {
         'name: a\ndescription: "Sums "big" invoices"\nargument-hint: [month] or all\n',
         'name: a\ndescription: \'Sums "big" invoices\'\nargument-hint: "[month] or all"\n',
     ),
+    "colon on a later line": (
+        "name: a\ndescription: Sums.\n  Use when: asked\n",
+        'name: a\ndescription: "Sums. Use when: asked"\n',
+    ),
+    "quoted words at both ends": (
+        TOP + 'argument-hint: "this" or "that"\n',
+        TOP + 'argument-hint: \'"this" or "that"\'\n',
+    ),
+    "apostrophe": (TOP + "license: 'Bob's own' # c\n", TOP + 'license: "Bob\'s own" # c\n'),
+    "backslash": (TOP + 'license: "C:\\Users"\n', TOP + "license: 'C:\\Users'\n"),
     "hash": (
         "name: a\ndescription: Posts to #finance daily.\n",
         'name: a\ndescription: "Posts to #finance daily."\n',
@@ -105,3 +118,36 @@ def test_a_manifest_is_written_once_and_never_widened(repo, cli):
     assert by_path(repo.path)["skills/a"].manifest.network == ("api.rates.test",)
     repo.write({"skills/a/rates.py": script + "requests.get('https://other.invalid/')\n"})
     assert cli("check", repo.path, "--fix").code == 1
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        '[trust.pins]\na = "{}"\n',
+        '[[gates.waivers]]\nrule = "link-broken"\nskill = "a"\nreason = "r"\ndigest = "{}"\n',
+    ],
+)
+def test_a_skill_that_the_policy_names_by_digest_is_left_alone(repo, cli, policy):
+    repo.write({A: "\ufeff" + skill_md("a")})
+    repo.write({"skillpress.toml": policy.format(by_path(repo.path)["skills/a"].digest)})
+    before = contents(repo.path)
+    assert "named by its digest" in cli("check", repo.path, "--fix").err
+    assert contents(repo.path) == before
+
+
+KEYS = ["description", "license", "network", "tags", "metadata", "  tags", "  graphorin", "    x"]
+BITS = [*"\"'#[]{},\\|>é1 ", ": ", " # c", "word", "word ", "\n  ", "\n  - ", "&r ", "*r", "true"]
+LINES = st.tuples(st.sampled_from(KEYS), st.lists(st.sampled_from(BITS), max_size=5).map("".join))
+
+
+@settings(max_examples=300)
+@given(st.lists(LINES, max_size=4, unique_by=lambda line: line[0]))
+def test_any_repair_parses_loses_no_word_and_is_final(lines):
+    header = "".join(f"{key}: {value}\n" for key, value in lines)
+    before = make_skill(files={"SKILL.md": f"---\nname: a\n{header}---\nBody: 1\n"})
+    after = repaired(before, lambda _: {}, None)
+    text = after.skill_md.text
+    assert text == before.skill_md.text or after.frontmatter.problem is None
+    assert after.skill_md.body == "Body: 1\n"
+    assert all(mark in text for mark in ("word", "é", "# c") if mark in header)
+    assert repaired(after, lambda _: {}, None).skill_md.text == text

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 from hypothesis import given
@@ -33,6 +35,23 @@ def test_how_a_file_was_saved_does_not_matter(saved):
     ("text", "kind", "says"),
     [
         ("", "missing", "empty"),
+        ("<!-- c -->\n" + HEAD + "---\n", "missing", "text stands before"),
+        ("```md\n" + HEAD + "---\n```\n", "missing", "code fence"),
+        ("—\nname: a\n—\n", "missing", "three hyphens"),
+        ("\u200b" + HEAD + "---\n", "missing", "invisible"),
+        ("../../a/SKILL.md", "missing", "symlink"),
+        (HEAD + "description:Sums.\n---\n", "syntax", "space after"),
+        ("---\nname:a\ndescription: Sums.\n---\n", "syntax", "space after"),
+        (HEAD + "description：汇总\n---\n", "syntax", "full-width"),
+        (HEAD + "description:\xa0Sums.\n---\n", "syntax", "no-break"),
+        (HEAD + "description: Sums\nrows.\n---\n", "syntax", "indent it"),
+        (HEAD + "\n# Title\n\nText.\n\n---\n", "syntax", "close the frontmatter"),
+        (HEAD + "<" * 7 + " HEAD\nx: 1\n---\n", "syntax", "merge conflict"),
+        (HEAD + 'description: "C:\\Users"\n---\n', "unquoted", "backslash"),
+        (HEAD + 'description: "Sums.\n---\n', "unquoted", "never closed"),
+        (HEAD + "description: > Sums.\n---\n", "unquoted", "next line"),
+        (HEAD + "description: Sums.\n  Use when: asked\n---\n", "unquoted", "later line"),
+        (HEAD + "paths: *py\n---\n", "unquoted", "starts with *"),
         ("\n" + HEAD + "---\n", "missing", "very first line"),
         (HEAD, "missing", "never closed"),
         ("---\rname: a\r---\r", "missing", "carriage return"),
@@ -44,10 +63,10 @@ def test_how_a_file_was_saved_does_not_matter(saved):
         (HEAD + "description: {{ x }}\n---\n", "syntax", "quote"),
         (HEAD + "description: One\n  two: three\n---\n", "syntax", "quote"),
         (HEAD + "metadata:\n\tx: y\n---\n", "syntax", "tab"),
-        (HEAD + "description: a\x07b\n---\n", "syntax", "control character"),
+        (HEAD + "description: a\x07b\n---\n", "syntax", "control character U+0007"),
         (HEAD + "metadata:\n  x: 1\n  x: 2\n---\n", "duplicate", "duplicate key `x`"),
         (HEAD + "x: !include other.yaml\n---\n", "tag", "tag"),
-        (HEAD + "x: &x [*x]\n---\n", "syntax", "alias"),
+        (HEAD + "x: &x\n  - *x\n---\n", "syntax", "alias"),
         (HEAD + "x: " + "[" * 20_000 + "\n---\n", "limit", "32 levels"),
         (HEAD + "x: " + "y" * 70_000 + "\n---\n", "limit", "64 KiB"),
         ((HEAD + "x: é\n---\n").encode("cp1252"), "encoding", "UTF-8"),
@@ -134,3 +153,18 @@ def test_any_markdown_gives_spans_inside_the_text(pieces):
     text = "".join(pieces)
     for spans in vars(parse_markdown(text)).values():
         assert all(0 <= span.start <= span.end <= len(text) for span in spans)
+
+
+@given(st.text(st.characters(categories=("L", "P", "So", "Z")) | st.just("🚀")), st.booleans())
+def test_what_a_json_writer_quotes_is_read_back(text, escaped):
+    header = f"---\nx: {json.dumps(text, ensure_ascii=escaped)}\n---\n"
+    assert parse(header).root.to_json() == {"x": text}
+
+
+def test_a_line_separator_starts_no_new_key():
+    assert parse("---\n# c\u2028y: 1\nx: a\x85b\n---\n").root.to_json() == {"x": "a\x85b"}
+
+
+def test_offsets_hold_far_into_a_text():
+    text = "见 😀 [é](a.md) " * 200
+    assert {text[it.start : it.end] for it in parse_markdown(text).links} == {"[é](a.md)"}

@@ -11,6 +11,7 @@ TABLE_VERSION = 1
 SPEC_REVISION = "agentskills/agentskills@69ef37e (2026-08-09)"
 
 SPEC_FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+PROSE_FIELDS = ("description", "when_to_use", "compatibility", "argument-hint")
 NAME_LENGTH = 64
 DESCRIPTION_LENGTH = 1024
 COMPATIBILITY_LENGTH = 500

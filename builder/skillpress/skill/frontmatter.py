@@ -2,28 +2,32 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 
-from skillpress.base.limits import LIMITS, describe_size
+from skillpress.base.limits import LIMITS
 from skillpress.skill.file import File
 from skillpress.skill.nodes import Entry, Mapping, Node, Scalar, Sequence
-
-ProblemKind = Literal["encoding", "missing", "syntax", "unquoted", "duplicate", "tag", "limit"]
+from skillpress.skill.problems import (
+    FrontmatterError,
+    explain,
+    missing,
+    slip_at,
+    too_deep,
+    too_large,
+)
 
 _CORE_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")
 }
-# `key: value` lines whose value YAML cannot take as plain text.
-_ONE_LINE_ENTRY = re.compile(r"^[ \t]*(?:- +)?([\w.-]+):[ \t]+(\S[^\r\n]*)", re.M)
 _NO_FIELDS = Mapping(0, 0, {}, flow=False)
-
-
-class FrontmatterError(Exception):
-    def __init__(self, kind: ProblemKind, message: str, start: int = 0, end: int = 0) -> None:
-        super().__init__(message)
-        self.kind, self.message, self.start, self.end = kind, message, start, max(start, end)
+# PyYAML follows YAML 1.1, where these end a line. To installers, which follow 1.2, they are text.
+_OLD_BREAKS, _STAND_INS = "\x85\u2028\u2029", "\ufdd0\ufdd1\ufdd2"
+_HIDE_BREAKS = str.maketrans(_OLD_BREAKS, _STAND_INS)
+_SHOW_BREAKS = str.maketrans(_STAND_INS, _OLD_BREAKS)
+# How JSON writers spell an emoji. libyaml refuses it.
+_SURROGATE_PAIR = re.compile(r"\\ud[89ab]..\\ud[c-f]", re.I)
 
 
 @dataclass(frozen=True)
@@ -43,20 +47,21 @@ def parse_frontmatter(file: File) -> Frontmatter:
 def _parse(file: File) -> Mapping:
     _require_utf8(file)
     if file.frontmatter_span is None:
-        raise FrontmatterError("missing", _why_missing(file.text))
+        raise missing(file.text)
     start, end = file.frontmatter_span
     source = file.text[start:end]
     if len(source.encode()) > LIMITS.frontmatter_bytes:
-        raise _too_large(start)
+        raise too_large(start)
     try:
         root = _Composer(start).compose(source)
     except yaml.YAMLError as error:
-        raise _syntax_problem(error, source, start) from error
+        raise explain(error, source, start, _loads) from error
     if root is None:
         raise FrontmatterError("missing", "the frontmatter is empty")
     if not isinstance(root, Mapping):
         message = "the frontmatter must be `key: value` lines, with a space after each colon"
-        raise FrontmatterError("syntax", message, root.start, root.end)
+        slip = slip_at(source, root.start - start, start) if isinstance(root, Scalar) else None
+        raise slip or FrontmatterError("syntax", message, root.start, root.end)
     return root
 
 
@@ -71,58 +76,20 @@ def _require_utf8(file: File) -> None:
         raise FrontmatterError("encoding", "the file is not UTF-8 text (it holds NUL bytes)")
 
 
-def _why_missing(text: str) -> str:
-    if not text.strip():
-        return "the file is empty; it needs frontmatter with a name and a description"
-    if re.match(r"---[ \t]*\r(?!\n)", text):
-        return "lines end in a bare carriage return, so hosts cannot find the frontmatter"
-    if re.match(r"---[ \t]*\r?\n", text):
-        return "the frontmatter is never closed by a `---` line"
-    if text.lstrip().startswith("---"):
-        return "the frontmatter must open with `---` alone on the very first line"
-    return "the file does not start with frontmatter (a `---` line, then name and description)"
-
-
-def _too_large(start: int) -> FrontmatterError:
-    limit = describe_size(LIMITS.frontmatter_bytes)
-    message = f"the frontmatter is over the limit of {limit}, with aliases expanded"
-    return FrontmatterError("limit", message, start)
-
-
-def _too_deep(start: int) -> FrontmatterError:
-    message = f"the frontmatter nests deeper than {LIMITS.frontmatter_depth} levels"
-    return FrontmatterError("limit", message, start)
-
-
-def _syntax_problem(error: yaml.YAMLError, source: str, offset: int) -> FrontmatterError:
-    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        return FrontmatterError("syntax", "the frontmatter holds a control character", offset)
-    at = error.problem_mark.index
-    if "nesting depth" in str(error.problem):  # The parser looks ahead, and has a limit too.
-        return _too_deep(offset + at)
-    if source[at : at + 1] == "\t":
-        message = "the frontmatter is indented with a tab; YAML needs spaces"
-        return FrontmatterError("syntax", message, offset + at, offset + at + 1)
-    begun = error.context_mark.index if error.context_mark else at
-    lines = [line for line in _ONE_LINE_ENTRY.finditer(source) if line.start() <= at]
-    suspects = [line for line in lines if line.start(2) <= begun <= line.end()] + lines[-1:]
-    for line in suspects:
-        if not _loads(f"key: {line[2]}"):
-            message = f"the value of `{line[1]}` is not valid YAML; it must be quoted"
-            end = line.start(2) + len(line[2].rstrip())
-            return FrontmatterError("unquoted", message, offset + line.start(2), offset + end)
-    message = f"the frontmatter is not valid YAML: {error.problem}"
-    if "mapping values" in message:
-        message += "; check the indentation, and quote a value that holds a colon"
-    return FrontmatterError("syntax", message, offset + at, offset + at + 1)
-
-
 def _loads(source: str) -> bool:
     try:
         _Composer(0).compose(source)
     except (yaml.YAMLError, FrontmatterError):
         return False
     return True
+
+
+def _text_of(event: Any) -> str:
+    text: str = event.value
+    if text.isascii():
+        return text
+    units = text.translate(_SHOW_BREAKS).encode("utf-16", errors="surrogatepass")
+    return units.decode("utf-16", errors="replace")
 
 
 class _Composer:
@@ -135,7 +102,8 @@ class _Composer:
         self._deepest = 0
 
     def compose(self, source: str) -> Node | None:
-        self._events: Any = yaml.parse(source, Loader=yaml.CSafeLoader)
+        loader = yaml.SafeLoader if _SURROGATE_PAIR.search(source) else yaml.CSafeLoader
+        self._events: Any = yaml.parse(source.translate(_HIDE_BREAKS), Loader=loader)
         root = None
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
@@ -152,16 +120,16 @@ class _Composer:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if self._size > LIMITS.frontmatter_bytes:
-            raise _too_large(start)
+            raise too_large(start)
         if depth > LIMITS.frontmatter_depth:
-            raise _too_deep(start)
+            raise too_deep(start)
 
     def _node(self, event: Any, depth: int) -> Node:
         start, end = self._span(event)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                message = f"`*{event.anchor}` is an alias for nothing; quote a value that starts so"
-                raise FrontmatterError("syntax", message, start, end)
+                problem = "a value that starts with * is an alias, and this one names nothing"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
             node, size, height = self._anchors[event.anchor]
             self._count(size, depth + height, start)
             return node
@@ -171,7 +139,7 @@ class _Composer:
         size_before, deepest_before, self._deepest = self._size, self._deepest, 0
         if isinstance(event, yaml.ScalarEvent):
             self._count(len(event.value) + 1, depth - 1, start)
-            node = Scalar(start, end, event.value, plain=not event.style and event.tag is None)
+            node = Scalar(start, end, _text_of(event), plain=not event.style and event.tag is None)
         else:
             self._count(1, depth, start)
             node = self._collection(event, depth)

@@ -3,11 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import pyromark
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
+_BLOCK = 256
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,16 +117,14 @@ def _character_offsets(text: str, offset: int) -> _Place:
     if text.isascii():
         return lambda where: (where["start"] + offset, where["end"] + offset)
     data = text.encode()
-    byte, character = 0, offset
+    blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
+    before = list(accumulate(map(_characters_in, blocks), initial=offset))
 
-    def convert(target: int) -> int:
-        # Events come nearly in order, so stepping from the last one keeps this linear.
-        nonlocal byte, character
-        if target >= byte:
-            character += len(data[byte:target].decode())
-        else:
-            character -= len(data[target:byte].decode())
-        byte = target
-        return character
+    def convert(byte: int) -> int:
+        return before[byte // _BLOCK] + _characters_in(data[byte - byte % _BLOCK : byte])
 
     return lambda where: (convert(where["start"]), convert(where["end"]))
+
+
+def _characters_in(data: bytes) -> int:
+    return len(data.translate(None, _CONTINUATION_BYTES))

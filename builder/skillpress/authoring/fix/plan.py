@@ -3,8 +3,10 @@
 import difflib
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,9 +19,13 @@ from skillpress.formats.record import SkillRecord
 from skillpress.gates import capability
 from skillpress.gates.secrets import redact
 from skillpress.skill.file import File
+from skillpress.skill.location import Location
 from skillpress.skill.package import SIGNATURE_FILE, Skill
 from skillpress.skill.references import Reference, folded, references
 from skillpress.source.tree import join
+
+_INLINE_TARGET = re.compile(r"\]\(\s*<?")
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:\s*<?([^\s#?>]+)", re.M)
 
 
 @dataclass(frozen=True)
@@ -44,25 +50,39 @@ class Plan:
 def plan_fixes(survey: Survey) -> Plan:
     if survey.source.kind == "commit":
         raise UsageError("--fix edits files, so it needs a working tree and no --ref")
-    signed = {
-        real: path
+    sealed = {
+        real: (path, seal)
         for path, location in survey.locations.items()
-        if SIGNATURE_FILE in location.files
+        if (seal := _seal(survey, location))
         for real in location.files.values()
     }
     plan = Plan()
     for record in survey.records:
         rewrites = list(_rewrites(survey, record)) if record.findings else []
-        if signer := next((signed[it.path] for it in rewrites if it.path in signed), None):
-            whose = "it" if signer == record.path else f"{signer}, which ships its files,"
-            plan.notices.append(
-                f"Left {record.path} alone: {whose} is signed, and any edit breaks the signature. "
-                f"Delete {SIGNATURE_FILE}, fix, then sign again."
-            )
+        if bound := next((sealed[it.path] for it in rewrites if it.path in sealed), None):
+            whose = "it" if bound[0] == record.path else f"{bound[0]}, which ships its files,"
+            plan.notices.append(f"Left {record.path} alone: {whose} is {bound[1]}")
         else:
             # A nested skill comes after its parent, and knows its own files better.
             plan.rewrites |= {rewrite.path: rewrite for rewrite in rewrites}
     return plan
+
+
+def _seal(survey: Survey, location: Location) -> str | None:
+    """What vouches for just these bytes, so that a repair would get the skill withheld."""
+    if SIGNATURE_FILE in location.files:
+        return (
+            "signed, and any edit breaks the signature. "
+            f"Delete {SIGNATURE_FILE}, fix, then sign again."
+        )
+    settings = survey.policy.settings
+    digests = [*settings.trust.pins.values(), *(it.digest for it in settings.gates.waivers)]
+    if any(digests) and location.load(survey.source.tree).digest in digests:
+        return (
+            "named by its digest in a pin or a waiver, which any edit voids. "
+            "Remove that from the policy, fix, then put it back with the new digest."
+        )
+    return None
 
 
 def _rewrites(survey: Survey, record: SkillRecord) -> Iterator[Rewrite]:
@@ -100,22 +120,31 @@ def _plain_text(root: Path, path: str) -> bytes | None:
 
 def _with_links_mended(skill: Skill) -> Iterator[File]:
     edits: dict[File, set[Edit]] = {}
+    spellings = Counter(map(folded, skill.files))
+    definitions = cache(_definitions)
     for reference in references(skill):
-        twins = sum(folded(path) == folded(reference.path) for path in skill.files) > 1
-        if reference.state == "wrong-case" and not twins and (edit := _link_edit(reference)):
-            edits.setdefault(reference.file, set()).add(edit)
+        if reference.state == "wrong-case" and spellings[folded(reference.path)] < 2:
+            found = _link_edits(reference, definitions(reference.file))
+            edits.setdefault(reference.file, set()).update(found)
     for file, changes in edits.items():
         mark = file.data[: len(file.data) - len(file.text.encode())]
         yield File(file.path, mark + apply(file.text, list(changes)).encode(), file.mode)
 
 
-def _link_edit(reference: Reference) -> Edit | None:
+def _definitions(file: File) -> dict[str, int]:
+    """Where each `[label]: target` line has its target."""
+    found = _DEFINITION.finditer(file.text, file.body_start)
+    return {match[1]: match.start(1) for match in reversed(list(found))}
+
+
+def _link_edits(reference: Reference, definitions: dict[str, int]) -> Iterator[Edit]:
     text, link = reference.file.text, reference.link
     written = re.split("[#?]", link.target, maxsplit=1)[0]
     right = posixpath.relpath("/" + reference.path, "/" + reference.base)
     right = quote(right) if "%" in written else right
     right = "./" * written.startswith("./") + right + "/" * written.endswith("/")
-    place = re.escape(written)
-    found = re.compile(rf"\]\(\s*<?({place})").search(text, link.start, link.end)
-    found = found or re.search(rf"(?m)^ {{0,3}}\[[^\]\n]+\]:\s*<?({place})(?![^\s#?>])", text)
-    return Edit(*found.span(1), right) if found and written[0] not in "${" else None
+    # The last, since a link's own text can hold an image.
+    inline = [it.end() for it in _INLINE_TARGET.finditer(text, link.start, link.end)][-1:]
+    start = inline[0] if inline and text[link.end - 1] == ")" else definitions.get(written)
+    if start is not None and text.startswith(written, start) and written[0] not in "${":
+        yield Edit(start, start + len(written), right)

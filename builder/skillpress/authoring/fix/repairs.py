@@ -7,12 +7,19 @@ from typing import Any
 
 from skillpress.authoring.fix.yaml_edits import Edit, addition, apply, quoted, removal
 from skillpress.gates.structure.frontmatter import cut_by_comment
-from skillpress.skill.fields import HOST_FIELDS, LIFECYCLES, OWN_FIELDS, Declaration, Value
+from skillpress.skill.fields import (
+    HOST_FIELDS,
+    LIFECYCLES,
+    OWN_FIELDS,
+    PROSE_FIELDS,
+    Declaration,
+    Value,
+)
 from skillpress.skill.file import File
 from skillpress.skill.nodes import Mapping, Scalar
 from skillpress.skill.package import Skill
 
-_TEXT_FIELDS = ("name", "description", "license", "compatibility", "argument-hint", "when_to_use")
+_TEXT_FIELDS = ("name", "license", *PROSE_FIELDS)
 _JOINERS = {"words": " ", "terms": ", ", "phrases": "; "}
 _MOST_STEPS = 200
 
@@ -57,7 +64,7 @@ def _checked(skill: Skill, edits: list[Edit], holds: Callable[[Skill, Skill], bo
 
 def _same_meaning(before: Skill, after: Skill) -> bool:
     def own(skill: Skill) -> list[Value | None]:
-        return [(it := skill.fields.declaration(name)) and it.value for name in OWN_FIELDS]  # type: ignore[misc]
+        return [it.value if it else None for it in map(skill.fields.declaration, OWN_FIELDS)]
 
     return own(before) == own(after) and _others(before) == _others(after)
 
@@ -89,14 +96,30 @@ def _quote_invalid(skill: Skill) -> list[Edit]:
     more = re.compile(rf"(?:[ \t]*\r?\n {{{deeper},}}[^\s#][^\r\n]*)*").match(text, problem.end)
     end = more.end() if more else problem.end
     value = " ".join(line.strip() for line in text[problem.start : end].splitlines())
-    if value[0] in "\"'" and value[-1] == value[0] and "\\" not in value:
-        value = value[1:-1]
-    elif value[0] in "|>" or (value[0] in "\"'" and value.count(value[0]) % 2):
-        return []  # Where the author meant it to end is a guess.
-    elif value[0] in "[{" and key not in _TEXT_FIELDS:
-        return []  # A broken list, not text.
-    words, comment = re.fullmatch(r"(.*?)([ \t]+# .*)?", value).groups("")  # type: ignore[union-attr]
-    return [Edit(problem.start, end, quoted(words) + comment)]
+    if value[0] in "|>" or (value[0] in "[{" and key not in _TEXT_FIELDS):
+        return []  # A broken block or list, not a line of text.
+    enclosed = value[0] in "\"'" and value[-1] == value[0]
+    comment = None if enclosed else re.search(r"[ \t]# .*", value)
+    words = _meant(value[: comment.start()].rstrip() if comment else value)
+    return (
+        [Edit(problem.start, end, quoted(words) + (comment[0] if comment else ""))] if words else []
+    )
+
+
+def _meant(value: str) -> str | None:
+    """The text without the quotes that were meant to enclose it; None where that is a guess."""
+    mark = value[0]
+    if mark not in "\"'":
+        return value
+    paired = value.count(mark) % 2 == 0
+    if mark == '"' and '\\"' in value[:-2]:
+        return None
+    if value[-1] != mark:
+        return value if paired else None
+    # In `"this" or "that"`, the second quote closes a word.
+    if paired and re.match(rf"{mark}[^{mark}]*[^\s{mark}]{mark}[\s,;/]", value):
+        return value
+    return value[1:-1].replace("''", "'") if mark == "'" else value[1:-1]
 
 
 def _quote_cut(skill: Skill) -> Iterator[Edit]:

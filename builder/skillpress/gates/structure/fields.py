@@ -40,7 +40,10 @@ def field_outside_spec(skill: Skill, policy: Policy) -> Iterator[Hit]:
         if key in SPEC_FIELDS or profile in hosts:
             continue
         message, fix = f"`{key}` is not a field of the Agent Skills specification", None
-        if hosts:
+        if key[:1].isspace():
+            message = f"`{key.strip()}` is indented with no-break or wide spaces, so not nested"
+            fix = "Indent it with plain spaces."
+        elif hosts:
             message += f"; only {' and '.join(hosts)} read{'s' if len(hosts) == 1 else ''} it"
             fix = "Keep it if the skill is only for such hosts."
         elif (own := key.removeprefix("graphorin-")) in OWN_FIELDS:

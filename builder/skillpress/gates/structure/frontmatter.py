@@ -2,16 +2,19 @@
 
 import codecs
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from skillpress.gates.rule import Example, Hit, Rule
 from skillpress.gates.structure.portability import portability
 from skillpress.settings.policy import Policy
-from skillpress.skill.frontmatter import ProblemKind
+from skillpress.skill.fields import PROSE_FIELDS
 from skillpress.skill.nodes import Scalar
 from skillpress.skill.package import SKILL_MD, Skill
+from skillpress.skill.problems import CONFLICT_MARKER, ProblemKind
 
 _PLAIN = "---\nname: tables\ndescription: Formats tables.\n---\nAlign the columns.\n"
+_AT_MARGIN = re.compile(r"\n([^\s#\]}][^\r\n]*)")
 _TRAILING_COMMENT = re.compile(r"[ \t]+(#[^\r\n]*)")
 
 
@@ -19,7 +22,7 @@ def problem_hits(skill: Skill, *kinds: ProblemKind) -> Iterator[Hit]:
     problem = skill.frontmatter.problem
     # If the file could not be read at all, the rule for that says so.
     if problem and problem.kind in kinds and skill.entry_name in skill.files:
-        quote = "Put the value in quotes. `skillpress check --fix` does it."
+        quote = "Put the whole value in quotes. `skillpress check --fix` does, where it is safe."
         fix = quote if problem.kind == "unquoted" else None
         yield Hit(problem.message, None, problem.start, problem.end, fix=fix)
 
@@ -70,7 +73,11 @@ def not_utf8(skill: Skill, policy: Policy) -> Iterator[Hit]:
     waivable=False,
 ).on_skill
 def frontmatter_missing(skill: Skill, policy: Policy) -> Iterator[Hit]:
-    return problem_hits(skill, "missing")
+    yield from problem_hits(skill, "missing")
+    for gap in skill.gaps:
+        # The rules for these gaps can be waived, and no catalog can hold a skill with no text.
+        if gap.path == skill.entry_name and gap.kind in ("submodule", "escaping-link"):
+            yield Hit(f"{gap.path} is not a file in this repository, so it has no frontmatter")
 
 
 @Rule(
@@ -128,7 +135,7 @@ def frontmatter_opening(skill: Skill, policy: Policy) -> Iterator[Hit]:
 
 def cut_by_comment(skill: Skill) -> Iterator[tuple[str, Scalar, re.Match[str]]]:
     """Each prose value that a `#` ends, and that comment."""
-    for key in ("description", "when_to_use", "compatibility", "argument-hint"):
+    for key in PROSE_FIELDS:
         entry = skill.frontmatter.root.find(key)
         if entry and isinstance(value := entry.value, Scalar) and value.plain:
             comment = _TRAILING_COMMENT.match(skill.skill_md.text, value.end)
@@ -154,6 +161,49 @@ def value_cut_by_comment(skill: Skill, policy: Policy) -> Iterator[Hit]:
         yield Hit(message, None, *comment.span(1))
 
 
+@Rule(
+    id="value-not-indented",
+    gate="structure",
+    severity="warning",
+    title="A quoted value or a list runs on to a line that is not indented",
+    why="YAML forbids it. Some parsers forgive that, and the `skills` installer drops the skill.",
+    fix="Indent each further line of the value.",
+    owasp=("AST04", "AST10"),
+    flagged=[Example(front='compatibility: "Needs a\nwide terminal."')],
+    passing=[Example(front='compatibility: "Needs a\n  wide terminal."')],
+).on_skill
+def value_not_indented(skill: Skill, policy: Policy) -> Iterator[Hit]:
+    root = skill.frontmatter.root
+    for key, entry in () if root.flow else root.entries.items():
+        value = entry.value
+        in_block = not (isinstance(value, Scalar) or value.flow)
+        if not in_block and (
+            line := _AT_MARGIN.search(skill.skill_md.text, value.start, value.end)
+        ):
+            message = f"`{key}` continues on a line that is not indented"
+            yield Hit(message, None, *line.span(1), portability(policy))
+
+
+@Rule(
+    id="merge-conflict",
+    gate="structure",
+    severity="warning",
+    title="A merge conflict was left in the instructions",
+    why="An agent reads both sides, and cannot tell which to follow.",
+    fix="Keep one side, and delete the markers.",
+    owasp=("AST04",),
+    flagged=[Example(body="<" * 7 + " HEAD\nRound up.\n=======\nRound down.\n>>>>>>> totals")],
+    passing=[Example(body="A conflict starts so:\n\n```\n" + "<" * 7 + " HEAD\n```")],
+).on_skill
+def merge_conflict(skill: Skill, policy: Policy) -> Iterator[Hit]:
+    file = skill.skill_md
+    for marker in CONFLICT_MARKER.finditer(file.text, file.body_start):
+        blocks = file.markdown.code_blocks
+        before = bisect_right(blocks, marker.start(), key=lambda block: block.start)
+        if not before or blocks[before - 1].end <= marker.start():
+            yield Hit("a merge conflict starts here", None, *marker.span())
+
+
 RULES = (
     skill_file_name,
     not_utf8,
@@ -162,4 +212,6 @@ RULES = (
     unsafe_yaml,
     frontmatter_opening,
     value_cut_by_comment,
+    value_not_indented,
+    merge_conflict,
 )

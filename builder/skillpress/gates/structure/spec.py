@@ -1,5 +1,6 @@
 """What the Agent Skills specification asks of its own fields, and of the body."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from skillpress.skill.fields import COMPATIBILITY_LENGTH, DESCRIPTION_LENGTH, NA
 from skillpress.skill.nodes import Entry, Mapping, Node, Scalar, Sequence
 from skillpress.skill.package import SKILL_MD, Skill
 
+_NAME_BYTES = 3 * NAME_LENGTH
 _ADVISED_LINES = 500
 _ADVISED_TOKENS = 5000
 _CLAUDE_CODE_LISTING = 1536
@@ -46,7 +48,9 @@ def required_field(skill: Skill, policy: Policy) -> Iterator[Hit]:
             message = f"`{alike.text}` must be in lower case: `{key}`"
             yield Hit(message, None, alike.start, alike.end)
         elif entry is None:
-            yield Hit(f"the frontmatter has no `{key}`")
+            close = difflib.get_close_matches(key, list(root.entries), 1, 0.75)
+            typo = f"; is `{close[0]}` meant to be it?" if close else ""
+            yield Hit(f"the frontmatter has no `{key}`{typo}")
         elif not isinstance(entry.value, Scalar):
             message = f"`{key}` must be text, not {_kind(entry.value)}; quote it if it is text"
             yield Hit(message, None, entry.value.start, entry.value.end)
@@ -59,6 +63,8 @@ def required_field(skill: Skill, policy: Policy) -> Iterator[Hit]:
 def name_fault(name: str) -> str | None:
     if len(name) > NAME_LENGTH:
         return f"is {len(name)} characters long; the limit is {NAME_LENGTH}"
+    if len(name.encode(errors="replace")) > _NAME_BYTES:
+        return "is too long to be a file's name"
     if name != name.lower():
         return "has capital letters"
     if odd := next((char for char in name if not (char.isalnum() or char == "-")), None):
