@@ -168,3 +168,70 @@ def test_naming_one_skill_still_sees_the_rest_of_the_repository(repo):
         records = by_path(repo.path / named)
         assert list(records) == ["skills/b"]
         assert rules_of(records["skills/b"], "error") == {"duplicate-id"}
+
+
+def test_a_plugin_that_only_the_marketplace_names_gives_an_id(repo):
+    sources = {"hr": "./plugins/people/", "all": "./", "far": {"source": "github"}}
+    plugins = [{"name": name, "source": source} for name, source in sources.items()]
+    files = {
+        ".claude-plugin/marketplace.json": json.dumps({"plugins": plugins}),
+        "plugins/people/skills/go/SKILL.md": skill_md("go"),
+        "skills/go/SKILL.md": skill_md("go", body="Other.\n"),
+    }
+    assert [it.id for it in found(repo, files)[0].values()] == ["hr/go", "go"]
+
+
+def test_a_pattern_may_name_the_skill_file(repo):
+    files = {path + "SKILL.md": skill_md(path[:1] or "r") for path in ("", "a/", "b/", "c/d/")}
+    files["skillpress.toml"] = '[catalog]\ninclude = ["/*/SKILL.md"]\nexclude = ["b/SKILL.md"]\n'
+    assert list(found(repo, files)[0]) == ["a"]
+
+
+@pytest.mark.parametrize("pattern", ["old\\", "skills\\old", "skills\\*", "!"])
+def test_a_pattern_that_cannot_mean_what_it_says_is_refused(repo, cli, pattern):
+    repo.write({"SKILL.md": skill_md("a"), "skillpress.toml": f"catalog.exclude = ['{pattern}']"})
+    outcome = cli("check", repo.path)
+    assert (outcome.code, "pattern" in outcome.err) == (2, True)
+
+
+def test_misnamed_files_are_reported_and_templates_are_only_files(repo):
+    files = {
+        "skills/a/SKILL.md": skill_md("a"),
+        "skills/a/templates/skill.md": skill_md("your-name"),
+        "skills/b/SKILL.md.txt": skill_md("b"),
+        "docs/SKILLS.md": "# Our skills\n",
+    }
+    records, skipped = found(repo, files)
+    assert {path: it.status for path, it in records.items()} == {"skills/a": "published"}
+    assert skipped == {"skills/b": "its file is called SKILL.md.txt, not SKILL.md"}
+
+
+def test_a_chain_of_skills_and_a_path_have_limits(repo):
+    files = {"s/" * level + "SKILL.md": skill_md(f"s{level}") for level in range(1, 11)}
+    files |= {"p/SKILL.md": skill_md("p"), "p/" + "d/" * 600 + "x": ""}
+    records, _ = found(repo, files)
+    assert [path for path, it in records.items() if "over-limit" in rules_of(it)] == ["p", "s"]
+
+
+def test_no_waiver_publishes_a_skill_without_instructions(repo):
+    files = {"skillpress.toml": '[gates.severity]\nsymlink-escapes = "off"\n'}
+    records, _ = found(repo, files, {"a/SKILL.md": "/etc/motd"})
+    assert rules_of(records["a"], "error") == {"frontmatter-missing"}
+
+
+def test_a_root_skill_does_not_publish_the_linked_text_of_a_withheld_one(repo):
+    files = {"SKILL.md": skill_md("kit"), "texts/a.md": skill_md("Not A Name")}
+    records, _ = found(repo, files, {"a/SKILL.md": "../texts/a.md"})
+    assert rules_of(records["."], "error") == {"ships-withheld-skill"}
+
+
+def test_settings_that_cannot_be_read_are_not_taken_for_none(repo, cli):
+    commit_objects(repo, {"a/SKILL.md": skill_md("a")}, {"skillpress.toml": "gone.toml"})
+    outcome = cli("check", repo.path, "--ref", "HEAD")
+    assert (outcome.code, "skillpress.toml cannot be read" in outcome.err) == (2, True)
+
+
+def test_a_skill_cannot_pose_as_a_bare_repository(repo):
+    posing = {"HEAD": "ref: refs/heads/main\n", "refs/x": "", "objects/x": ""}
+    repo.commit({f"a/{name}": text for name, text in (posing | {"SKILL.md": "x"}).items()})
+    assert list(by_path(repo.path / "a")) == ["a"]

@@ -173,3 +173,13 @@ def test_a_tree_that_expands_past_the_limit_is_refused(repo, monkeypatch):
     repo.git("update-ref", "HEAD", repo.git("commit-tree", "-m", "Ten billion files", tree))
     with pytest.raises(UsageError, match="paths, which is the limit"):
         surveyed(repo.path, "HEAD")
+
+
+def test_a_tree_that_expands_to_a_billion_paths_is_refused(repo, cli):
+    row = "100644 blob " + repo.git("hash-object", "-w", "--stdin", input=b"x")
+    for _ in range(3):
+        listing = "".join(f"{row}\t{name}\n" for name in range(1000))
+        tree = repo.git("mktree", input=listing.encode())
+        row = f"040000 tree {tree}"
+    outcome = cli("check", repo.path, "--ref", repo.git("commit-tree", "-m", "Wide", tree))
+    assert (outcome.code, "2,000,000 paths" in outcome.err) == (2, True)

@@ -1,23 +1,32 @@
 """Path patterns in settings, which follow .gitignore's rules."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
 import pathspec
+
+from skillpress.base.errors import UsageError
 
 
 def matches(patterns: Sequence[str], path: str) -> bool:
     """Whether `path`, a file or folder relative to the repository, is or lies under a match."""
     if not patterns:
         return False
+    spec = _compile(tuple(patterns))
     if path == ".":
         return not {".", "./", "/", "*", "**"}.isdisjoint(patterns)
-    spec = _compile(tuple(patterns))
     return spec.match_file(path) or spec.match_file(path + "/")
 
 
 @cache
 def _compile(patterns: tuple[str, ...]) -> pathspec.GitIgnoreSpec:
-    return pathspec.GitIgnoreSpec.from_lines(
-        "/" + pattern[2:] if pattern.startswith("./") else pattern for pattern in patterns
-    )
+    lines = ("/" + pattern[2:] if pattern.startswith("./") else pattern for pattern in patterns)
+    for pattern in patterns:
+        # As an escape it would silently match nothing, which leaves out or requires nothing.
+        if re.search(r"\\(\w|$)|\w\\\*", pattern):
+            raise UsageError(f"the pattern `{pattern}` has a backslash", "Write paths with `/`.")
+    try:
+        return pathspec.GitIgnoreSpec.from_lines(lines)
+    except (ValueError, re.error) as error:
+        raise UsageError(f"one of the patterns {list(patterns)} is not valid: {error}") from error

@@ -15,6 +15,10 @@ class Limits:
     file_bytes: int = 25 * MIB
     skill_files: int = 5_000
     skill_bytes: int = 100 * MIB
+    path_length: int = 1_024
+    """In characters, within a skill. macOS can unpack nothing longer."""
+    nested_skills: int = 8
+    """Levels below one skill. Each level checks and ships the same files again."""
     repository_paths: int = 2_000_000
     """A few git objects can describe a tree of billions of paths."""
     symlink_hops: int = 40

@@ -76,6 +76,9 @@ def require_replaceable(out: Path) -> None:
         raise UsageError(f"{out} is a file, not a folder")
     if Path.cwd().is_relative_to(out):
         raise UsageError(f"{out} holds the current folder, so it cannot be replaced", hint)
+    if os.path.ismount(out):  # Such as a container's volume.
+        message = f"{out} is a mount point, so it cannot be replaced in one step"
+        raise UsageError(message, f"Name a folder inside it, such as {out / 'catalog'}.")
     mark = out / CATALOG_MARK
     ours = set(mark.read_bytes().decode(errors="replace").splitlines()) if mark.is_file() else set()
     for path in _files_in(out):

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from skillpress.base.globs import matches
+from skillpress.base.limits import LIMITS
 from skillpress.formats.layout import CATALOG_MARK
 from skillpress.formats.root import Skipped
 from skillpress.settings.policy import Policy
@@ -18,6 +19,7 @@ from skillpress.source.tree import SUBMODULE, SYMLINK, Tree, ancestors, is_withi
 
 UNLISTED_FOLDERS = ("node_modules", "fixtures", "testdata")
 _UNLISTED_PATTERNS = tuple(f"**/{name}/**" for name in UNLISTED_FOLDERS)
+_NEAR_MISS = re.compile(r"skills\.md|skill(\.md)?\.(txt|rtf|markdown)|skill\.md(\.md| +)", re.I)
 _OUR_FILES = re.compile(r"skillpress([.-]\w+)*\.(toml|json|lock)")
 
 
@@ -34,7 +36,7 @@ def discover(source: Source, policy: Policy) -> Discovery:
     skipped: list[Skipped] = []
     candidates, linked = [], {}
     for folder, name in entry_names.items():
-        if reason := _why_unlisted(folder, source.scope, policy):
+        if reason := _why_unlisted(folder, name, source.scope, policy):
             skipped.append(Skipped(folder, reason))
         elif tree.entries[join(folder, name)].mode == SYMLINK:
             linked[folder] = name
@@ -52,8 +54,9 @@ def discover(source: Source, policy: Policy) -> Discovery:
             location.claims = _root_claims(tree, entry_names, policy)
             location.root_name = source.root.name if source.kind == "folder" else None
         location.plugin = plugins.around(location.path)
-        location.collect(tree)
+    _collect(tree, candidates)
     skipped += _unentered(tree, originals)
+    skipped += _misnamed(tree, entry_names)
     locations = _fold_copies(tree, candidates)
     for location in locations:
         location.mirrors.sort()
@@ -62,6 +65,18 @@ def discover(source: Source, policy: Policy) -> Discovery:
     return Discovery(
         sorted(locations, key=lambda it: it.path), [by_path[path] for path in sorted(by_path)]
     )
+
+
+def _collect(tree: Tree, locations: list[Location]) -> None:
+    levels = dict.fromkeys((location.path for location in locations), 0)
+    for path in sorted(levels, key=len, reverse=True):
+        if parent := next((it for it in ancestors(path) if it in levels and it != "."), None):
+            levels[parent] = max(levels[parent], levels[path] + 1)
+    for location in locations:
+        if levels[location.path] > LIMITS.nested_skills:
+            location.refuse(tree, f"skills nest more than {LIMITS.nested_skills} levels deep in it")
+        else:
+            location.collect(tree)
 
 
 def _entry_names(tree: Tree) -> dict[str, str]:
@@ -81,18 +96,28 @@ def _entry_names(tree: Tree) -> dict[str, str]:
 
 
 def _means_to_be_skill(tree: Tree, folder: str, name: str, skills: dict[str, str]) -> bool:
-    opening = (tree.read_small(join(folder, name)) or b"")[:4096]
-    if b"---" in opening[:8] and b"\nname:" in opening and b"\ndescription:" in opening:
+    if folder in skills or any(it in skills for it in ancestors(folder) if it != "."):
+        return False
+    if posixpath.basename(posixpath.dirname(folder)) == "skills":
         return True
-    in_another = any(parent in skills for parent in ancestors(folder) if parent != ".")
-    return not in_another and posixpath.basename(posixpath.dirname(folder)) == "skills"
+    opening = (tree.read_small(join(folder, name)) or b"")[:4096]
+    return b"---" in opening[:8] and b"\nname:" in opening and b"\ndescription:" in opening
 
 
-def _why_unlisted(folder: str, scope: str, policy: Policy) -> str | None:
+def _misnamed(tree: Tree, skills: dict[str, str]) -> Iterator[Skipped]:
+    """Such as the SKILL.md.txt that Notepad saves."""
+    for path in tree.paths:
+        folder, _, name = path.rpartition("/")
+        if _NEAR_MISS.fullmatch(name) and _means_to_be_skill(tree, folder or ".", name, skills):
+            yield Skipped(folder or ".", f"its file is called {name}, not {SKILL_MD}")
+
+
+def _why_unlisted(folder: str, name: str, scope: str, policy: Policy) -> str | None:
     settings = policy.settings.catalog
-    if matches(settings.exclude, folder):
+    places = folder, join(folder, name)  # A pattern may name the folder or its SKILL.md.
+    if any(matches(settings.exclude, place) for place in places):
         return "catalog.exclude matches it"
-    if settings.include and not matches(settings.include, folder):
+    if settings.include and not any(matches(settings.include, place) for place in places):
         return "catalog.include does not match it"
     asked_for = {part for pattern in settings.include for part in pattern.split("/")}
     if is_within(folder, scope) or is_within(scope, folder):
@@ -122,6 +147,7 @@ def _why_link_is_no_skill(
 
 def _unentered(tree: Tree, skills: dict[str, Location]) -> Iterator[Skipped]:
     """Linked folders and submodules outside any skill, which may hold skills of their own."""
+    holders = _folders_holding(skills)
     for path, entry in tree.entries.items():
         if entry.mode not in (SYMLINK, SUBMODULE):
             continue
@@ -132,15 +158,20 @@ def _unentered(tree: Tree, skills: dict[str, Location]) -> Iterator[Skipped]:
             yield Skipped(path, "another repository, whose files are not in this one")
         elif target.kind == "folder" and target.path in skills:
             skills[target.path].mirrors.append(path)
-        elif target.kind == "folder" and any(is_within(skill, target.path) for skill in skills):
+        elif target.kind == "folder" and target.path in holders:
             yield Skipped(path, f"a mirror of {target.path}")
         elif target.kind in ("outside", "dangling") and "skills" in path.split("/")[-2:]:
             yield Skipped(path, "a symlink to something that is not in the repository")
 
 
+def _folders_holding(skills: Iterable[str]) -> set[str]:
+    return {folder for skill in skills for folder in (skill, *ancestors(skill))}
+
+
 def _root_claims(tree: Tree, skills: dict[str, str], policy: Policy) -> Callable[[str], bool]:
     catalogs = {next(ancestors(path)) for path in tree.paths if path.endswith(f"/{CATALOG_MARK}")}
     folders = (skills.keys() | catalogs | {".github", ".skillpress"}) - {"."}
+    holders = _folders_holding(skills)
     own_files = {posixpath.normpath(path) for path in policy.files}
 
     def claims(path: str) -> bool:
@@ -150,7 +181,7 @@ def _root_claims(tree: Tree, skills: dict[str, str], policy: Policy) -> Callable
             return False
         if path in tree.entries and tree.entries[path].mode == SYMLINK:
             target = tree.resolve(path)
-            if target.kind == "folder" and any(is_within(it, target.path) for it in skills):
+            if target.kind == "folder" and target.path in holders:
                 return False  # A mirror of skills below.
         return not matches((*policy.settings.catalog.exclude, *_UNLISTED_PATTERNS), path)
 
@@ -194,14 +225,22 @@ def in_scope(locations: list[Location], scope: str) -> list[Location]:
 def owners_of_borrowed_files(locations: list[Location]) -> dict[str, list[str]]:
     """For each skill that ships files of other skills, the paths of those."""
     owner_of = {path: it for it in locations for path in (*it.mirrors, it.path)}
+    # A symlinked SKILL.md has its text elsewhere, perhaps among the files of a root skill.
+    texts = {
+        real: it.path
+        for it in locations
+        if (real := it.files.get(it.entry_name)) and not is_within(real, it.path)
+    }
     borrowed = {}
     for location in locations:
         owners = set()
-        for real in location.files.values():
+        for name, real in location.files.items():
+            if real in texts and name != location.entry_name:
+                owners.add(texts[real])
             owner = next((owner_of[it] for it in ancestors(real) if it in owner_of), location)
             if owner is not location and owner.claims(real):
                 owners.add(owner.path)
-        if owners:
+        if owners := owners - {location.path}:
             borrowed[location.path] = sorted(owners)
     return borrowed
 
@@ -216,9 +255,10 @@ def locate_alone(tree: Tree, folder: str, plugin: str | None, policy: Policy) ->
         locations[0].claims = _root_claims(tree, names, policy)
     else:
         nested = (
-            path for path in names if path != folder and not _why_unlisted(path, folder, policy)
+            path
+            for path in names
+            if path != folder and not _why_unlisted(path, names[path], folder, policy)
         )
         locations += [Location(path, names[path], plugin) for path in nested]
-    for location in locations:
-        location.collect(tree)
+    _collect(tree, locations)
     return locations

@@ -36,16 +36,17 @@ class Location:
 
     def collect(self, tree: Tree) -> None:
         """Fill `files` and `gaps`, following symlinks."""
-        collector = _Collector(tree, self)
         try:
-            collector.add_folder(self.path, "", ())
+            _Collector(tree, self).add_folder(self.path, "", ())
         except _OverLimitError as error:
-            self.files, self.gaps = {}, [Gap("over-limit", self.entry_name, str(error))]
-            # The instructions alone still give it a name in the report.
-            collector = _Collector(tree, self)
-            target = tree.resolve(join(self.path, self.entry_name))
-            if target.kind == "file":
-                collector.add_file(self.entry_name, target.path)
+            self.refuse(tree, str(error))
+
+    def refuse(self, tree: Tree, excess: str) -> None:
+        """Keep only the instructions, which still give it a name in the report."""
+        self.files, self.gaps = {}, [Gap("over-limit", self.entry_name, excess)]
+        target = tree.resolve(join(self.path, self.entry_name))
+        if target.kind == "file":
+            _Collector(tree, self).add_file(self.entry_name, target.path)
 
 
 class _OverLimitError(Exception):
@@ -66,6 +67,8 @@ class _Collector:
             if self.count > LIMITS.skill_files:
                 raise _OverLimitError(f"it has more than {LIMITS.skill_files:,} files")
             name = prefix + (path if folder == "." else path[len(folder) + 1 :])
+            if len(name) > LIMITS.path_length:
+                raise _OverLimitError(f"a path has more than {LIMITS.path_length:,} characters")
             mode = self.tree.entries[path].mode
             if mode == SYMLINK:
                 self.add_link(name, path, links)

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Callable
+from functools import cached_property
 
 from skillpress.skill.fields import NAME_LENGTH
 from skillpress.source.tree import ancestors, join
@@ -14,6 +15,9 @@ _MANIFESTS = (
     ".cursor-plugin/plugin.json",
     ".github/plugin/plugin.json",
 )
+# 64 characters of four bytes each would be too long for a file's name.
+_NOT_IN_NAMES = re.compile(r"[\W_\U00010000-\U0010ffff]+")
+_MARKETPLACE = ".claude-plugin/marketplace.json"
 
 
 class Plugins:
@@ -32,18 +36,32 @@ class Plugins:
     def _name_at(self, folder: str) -> str | None:
         for manifest in _MANIFESTS:
             if (data := self._read(join(folder, manifest))) is not None:
-                return _slug(_declared_name(data)) or _slug(posixpath.basename(folder))
+                return _slug(_member(data, "name")) or _slug(posixpath.basename(folder))
+        return _slug(self._listed.get(folder))
+
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        """Names by folder. A plugin that the marketplace lists needs no manifest of its own."""
+        entries = _member(self._read(_MARKETPLACE) or b"", "plugins")
+        listed = {
+            posixpath.normpath(entry["source"]): entry["name"]
+            for entry in (entries if isinstance(entries, list) else ())
+            if isinstance(entry, dict)
+            and all(isinstance(entry.get(key), str) for key in ("source", "name"))
+        }
+        listed.pop(".", None)  # Several plugins often share the root, each with some of its skills.
+        return listed
+
+
+def _member(document: bytes, key: str) -> object:
+    try:
+        return json.loads(document)[key]
+    except (ValueError, LookupError, TypeError, RecursionError):
         return None
 
 
-def _declared_name(manifest: bytes) -> str:
-    try:
-        name = json.loads(manifest)["name"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
-    return name if isinstance(name, str) else ""
-
-
-def _slug(name: str) -> str | None:
+def _slug(name: object) -> str | None:
     """An id becomes a path and a URL."""
-    return re.sub(r"[\W_]+", "-", name.lower())[:NAME_LENGTH].strip("-") or None
+    if not isinstance(name, str):
+        return None
+    return _NOT_IN_NAMES.sub("-", name.lower())[:NAME_LENGTH].strip("-") or None

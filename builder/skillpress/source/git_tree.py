@@ -1,5 +1,8 @@
 """The files of a commit, read from git objects."""
 
+import re
+from collections import Counter
+
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import LIMITS
 from skillpress.source.git import GitError, decode_path
@@ -7,6 +10,8 @@ from skillpress.source.repository import Repository
 from skillpress.source.tree import SUBMODULE, Entry, Tree, too_many_paths
 
 _PATH_BYTES = 256 * LIMITS.repository_paths
+# A listing this long that keeps meeting the same folders may be about to expand without end.
+_COUNT_AHEAD_AT = 20_000
 
 
 class GitTree(Tree):
@@ -44,6 +49,9 @@ def _list(
         listed_bytes += len(row)
         if count >= LIMITS.repository_paths or listed_bytes > _PATH_BYTES:
             raise too_many_paths()
+        if count == _COUNT_AHEAD_AT and len(set(folders.values())) < len(folders) / 2:
+            root = folders.get(only) or repository.git.text("rev-parse", f"{tree_ish}^{{tree}}")
+            _count_paths(repository, root)
         details, _, path = decode_path(row).partition("\t")
         mode, kind, object_id, size = details.split()
         if kind == "tree":
@@ -52,3 +60,19 @@ def _list(
             known = int(size) if size.isdigit() else 0 if mode == SUBMODULE else None
             entries[path] = Entry(mode, object_id, known)
     return entries, folders
+
+
+def _count_paths(repository: Repository, root: str) -> None:
+    """Refuses a tree past the limit, reading each distinct folder once for each level."""
+    entry = re.compile(rb"(\d+) [^\0]*\0(.{%d})" % (len(root) // 2), re.S)
+    level, total = Counter([root]), 0
+    while level:
+        below: Counter[str] = Counter()
+        for folder, copies in level.items():
+            for mode, object_id in entry.findall(repository.read(folder) or b""):
+                total += copies
+                if mode.lstrip(b"0") == b"40000":
+                    below[object_id.hex()] += copies
+            if total > LIMITS.repository_paths:
+                raise too_many_paths()
+        level = below

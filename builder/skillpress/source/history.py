@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from skillpress.base.limits import LIMITS
 from skillpress.base.text import one_line
 from skillpress.formats.trust import Commit
-from skillpress.source.git import GitError, decode_path
+from skillpress.source.git import Git, GitError, decode_path
 from skillpress.source.repository import Repository, time_of
 from skillpress.source.tree import ancestors
 
@@ -22,6 +23,10 @@ _LOG = (
     *("--no-relative", "--ignore-submodules=none", f"-O{os.devnull}", "--encoding=UTF-8"),
     "--format=%H%x00%ct%x00%an%x00%s",
 )
+# Git holds a commit's whole list of changes, at 8 bytes each, before it prints one. A few old
+# objects can describe billions, and this is the only way to make it stop.
+_MEMORY_CAP = {"GIT_ALLOC_LIMIT": str(12 * LIMITS.repository_paths)}
+_MOST_FIELDS = 3 * LIMITS.repository_paths
 _ADDRESS = re.compile(r"<?[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+>?")
 
 
@@ -42,9 +47,10 @@ class History:
         self.repository = repository
         self.steps: list[Step] = []
         """Newest first."""
+        git = Git(repository.git.folder, repository.git.environment | _MEMORY_CAP)
         try:
-            self.steps += _steps(repository.git.records(*_LOG, head, "--"))
-        except GitError:  # A clone without old trees.
+            self.steps += _steps(git.records(*_LOG, head, "--"))
+        except GitError:  # A clone without old trees, or a history past the limit.
             self.complete = False
         else:
             # The oldest commit of a shallow clone seems to add every file.
@@ -70,7 +76,9 @@ class History:
 
 def _steps(fields: Iterator[bytes]) -> Iterator[Step]:
     step = None
-    for field in fields:
+    for count, field in enumerate(fields):
+        if count > _MOST_FIELDS:
+            raise GitError("the history is too long to read")
         if step and field.lstrip(b"\n").startswith(b":"):
             ids = (blob if blob.strip("0") else None for blob in field.decode().split()[2:4])
             step.changes[decode_path(next(fields))] = Change(*ids)

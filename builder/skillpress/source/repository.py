@@ -21,7 +21,7 @@ class Repository:
     def containing(cls, folder: Path) -> "Repository | None":
         if not any(_looks_like_repository(place) for place in (folder, *folder.parents)):
             return None
-        git = Git(folder)
+        git = Git(_start(folder))
         try:
             in_work_tree = git.text("rev-parse", "--is-inside-work-tree") == "true"
         except GitError as error:
@@ -91,6 +91,17 @@ def time_of(timestamp: str) -> datetime:
     """Git allows any number here, or none."""
     seconds = int(timestamp) if timestamp.isdigit() else 0
     return datetime.fromtimestamp(min(seconds, 2**34), UTC)
+
+
+def _start(folder: Path) -> Path:
+    """Where git looks from. A skill's own files can pose as a repository with other content."""
+    places = (folder, *folder.parents)
+    top = next((place for place in places if (place / ".git").exists()), None)
+    if top is None or top == folder or folder.is_relative_to(top / ".git"):
+        return folder
+    poser = next((it for it in places[: places.index(top)] if _looks_like_repository(it)), None)
+    name = poser and (poser / "HEAD").relative_to(top).as_posix()
+    return top if name and Git(top).run("ls-files", "--", name) else folder
 
 
 def _looks_like_repository(folder: Path) -> bool:

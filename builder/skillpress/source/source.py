@@ -42,7 +42,11 @@ class Source:
     def policy(self, file: Path | None = None) -> Policy:
         """The policy in this tree, or the one in `file`, whose paths may also lie beside it."""
         if file is None:
-            return parse_policy(self.tree.read_small(SETTINGS_FILE) or b"", self.tree.read_below)
+            settings = self.tree.read_small(SETTINGS_FILE)
+            if settings is None and SETTINGS_FILE in self.tree.entries:
+                hint = "It is too large, a symlink to no file here, or missing from this clone."
+                raise UsageError(f"{SETTINGS_FILE} cannot be read", hint)
+            return parse_policy(settings or b"", self.tree.read_below)
 
         def read(path: str) -> dict[str, bytes]:
             beside = file.parent / path

@@ -101,8 +101,9 @@ def object_missing(skill: Skill, policy: Policy) -> Iterator[Hit]:
     why=f"The limits are {describe_size(LIMITS.skill_md_bytes)} for SKILL.md; "
     f"{describe_size(LIMITS.frontmatter_bytes)} and {LIMITS.frontmatter_depth} levels for its "
     f"frontmatter; {describe_size(LIMITS.file_bytes)} for any other file; and "
-    f"{LIMITS.skill_files:,} files and {describe_size(LIMITS.skill_bytes)} for a skill.",
-    fix="Make it smaller. For a skill at the repository's root, `catalog.exclude` leaves paths out.",
+    f"{LIMITS.skill_files:,} files, {describe_size(LIMITS.skill_bytes)}, paths of "
+    f"{LIMITS.path_length:,} characters and {LIMITS.nested_skills} levels of skills in a skill.",
+    fix="Make it smaller. For a skill at the root, `catalog.exclude` leaves paths out.",
     owasp=("AST08",),
     flagged=[Example(front="metadata: " + "[" * 33 + "]" * 33)],
     passing=[Example()],
@@ -161,7 +162,10 @@ def path_unsafe(skill: Skill, policy: Policy) -> Iterator[Hit]:
     "Windows also refuses some characters and device names.",
     fix="Rename the file.",
     owasp=("AST10",),
-    flagged=[Example(files={"Forms.md": "# A\n", "forms.md": "# B\n"}), Example(files={"aux.md": ""})],
+    flagged=[
+        Example(files={"Forms.md": "# A\n", "forms.md": "# B\n"}),
+        Example(files={"aux.md": ""}),
+    ],
     passing=[Example(files={"auxiliary.md": "# Notes\n"})],
 ).on_skill
 def path_not_portable(skill: Skill, policy: Policy) -> Iterator[Hit]:
