@@ -114,6 +114,7 @@ class Host(ThreadingHTTPServer):
     """Serves `folder` under a sub-path. `faults` answer in its place, by the start of a path."""
 
     PREFIX = "/acme/skills/"
+    request_queue_size = 1024  # The npm client asks for every archive at once.
 
     def __init__(self, folder=None):
         super().__init__(("127.0.0.1", 0), _Handler)

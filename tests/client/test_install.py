@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -279,3 +281,54 @@ def test_a_lock_file_as_saved_works_or_names_its_fault(cli, releases, project, d
     outcome = cli("install")
     assert (outcome.code, snapshot(project)) == (2 if message else 0, before)
     assert (message or "") in outcome.err
+
+
+def test_an_update_cannot_bring_in_what_conflicts_with_an_installed_skill(cli, publisher, host):
+    host.folder = publisher.publish({"skillpress.toml": SETTINGS, **skill("a"), **skill("b")})
+    cli("install", "a", "b", "--catalog", host.url)
+    host.folder = publisher.publish(skill("a", requires="c") | skill("c", conflicts="b"))
+    assert "b could not stay installed: it conflicts with c" in cli("install", "--update", "a").err
+
+
+def test_an_unsigned_fork_is_another_catalog_until_it_is_repinned(cli, publisher, project):
+    origin = publisher.publish({"skillpress.toml": SETTINGS, **skill("a")})
+    fork = publisher.publish(skill("a", version="2"))
+    cli("install", "a", "--catalog", origin)
+    assert "already holds a" in cli("install", "a", "--catalog", fork).err
+    assert cli("install", "--update", "--repin", "--catalog", fork).code == 0
+    assert list(lock_of(project)["catalogs"]) == [str(fork)]
+    assert standings(cli) == {"a": "current"}
+
+
+def test_plain_http_beyond_loopback_needs_a_signer_and_gets_no_token(
+    cli, releases, host, monkeypatch
+):
+    monkeypatch.setattr("skillpress.client.http.is_protected", lambda _: False)
+    command = ("install", "notes", "--catalog", host.url)
+    assert "over plain HTTP, anyone" in cli(*command).err
+    assert cli(*command, "--key", releases.first / "signer.pub").code == 0
+    monkeypatch.setenv("SKILLPRESS_TOKEN", f"{host.address}=letmein")
+    assert "a token is not sent over plain HTTP" in cli(*command).err
+
+
+@on_posix
+@pytest.mark.parametrize(("answer", "code"), [(b"y\n", 0), (b"\n", 1)])
+def test_a_terminal_is_asked_for_consent(releases, project, answer, code):
+    command = [
+        sys.executable,
+        "-m",
+        "skillpress",
+        "install",
+        "weather",
+        "--catalog",
+        releases.first,
+    ]
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    done = subprocess.run(
+        command, stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, timeout=60
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert b"Give weather more than its tier allows?" in done.stderr
+    assert (done.returncode, len(installed(project))) == (code, 1 - code)

@@ -100,7 +100,7 @@ def test_another_signer_is_refused(releases):
         open_catalog(releases.first, signer=skillpress.pin_key(Key().public_pem, "the key"))
 
 
-@pytest.mark.parametrize("location", ["nowhere", "", "ftp://a.invalid/", "http://", "http://a:b"])
+@pytest.mark.parametrize("location", ["nowhere", "", "ftp://", "http://", "http://:b"])
 def test_a_location_that_is_no_catalog_is_a_usage_error(location):
     with pytest.raises(UsageError):
         open_catalog(location)

@@ -31,7 +31,7 @@ def command(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")] = False,
     repin: Annotated[
-        bool, typer.Option("--repin", help="Accept another signer or an older release.")
+        bool, typer.Option("--repin", help="Accept another signer, address or older release.")
     ] = False,
     output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
     key: options.KeyOption = None,
@@ -50,7 +50,8 @@ def command(
     scope = Scope.of_user() if user else Scope.of_project(Path.cwd())
     access = options.access(key, identity, issuer, trust_root)
     with installing(scope, access, repin=repin) as installer:
-        source = installer.use(catalog) if catalog and not remove else None
+        is_mirror = update or status or not skills
+        source = installer.use(catalog, is_mirror=is_mirror) if catalog and not remove else None
         if status:
             found = installer.status(skills)
             report.print_status(found, output)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from skillpress.base.cache import cache_folder
+from skillpress.base.cache import cache_folder, prune
 from skillpress.base.digests import digest_of, hex_of
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.base.progress import track
@@ -41,19 +41,24 @@ def installing(scope: Scope, access: Access, *, repin: bool = False) -> Iterator
             raise UsageError(f"another install is using {scope.lock_file}") from error
         transaction.recover(scope.shelves(), scope.lock_file)
         yield Installer(scope, access, repin, held)
+    prune()
 
 
 class Installer:
     def __init__(self, scope: Scope, access: Access, repin: bool, held: ExitStack) -> None:
         self.scope, self._access, self._repin, self._held = scope, access, repin, held
-        self.lock = read_lock(scope.lock_file)
-        self.proposal = Proposal(Lock(catalogs={**self.lock.catalogs}, skills={**self.lock.skills}))
+        self._saved = read_lock(scope.lock_file)
+        self._start_from(self._saved)
         self._catalogs: dict[str, Catalog] = {}
 
-    def use(self, location: str) -> str:
+    def use(self, location: str, *, is_mirror: bool = False) -> str:
         """Read a catalog from there, if it keeps to its pin. Gives its key in the lock."""
         catalog = self._held.enter_context(open_catalog(location))
-        return self._accept(catalog, pinned_as(catalog, self.lock, self.scope))
+        key = pinned_as(catalog, self.lock, self.scope, is_mirror=is_mirror)
+        if self._repin and key in self.lock.catalogs:
+            old, key = key, self.scope.stored(catalog.location)
+            self._start_from(self.lock.moved(old, key))
+        return self._accept(catalog, key)
 
     def add(self, catalog: str, skills: Sequence[str], agents: Sequence[str] = ()) -> None:
         """`catalog` is a key that `use` gave. By default, for the agents that are in use here."""
@@ -142,8 +147,12 @@ class Installer:
                 change.require_nothing_lost(self.scope)  # Consent and downloads take time.
                 for folder in change.place:
                     keep_receipt(folder, change.skill)
-            if moves or self.proposal.lock != self.lock:
+            if moves or self.proposal.lock != self._saved:
                 transaction.commit(moves, self.scope.lock_file, self.proposal.lock.encoded())
+
+    def _start_from(self, lock: Lock) -> None:
+        self.lock = lock
+        self.proposal = Proposal(Lock(catalogs={**lock.catalogs}, skills={**lock.skills}))
 
     def _installed(self, skills: Sequence[str]) -> list[Locked]:
         if not self.scope.lock_file.exists():

@@ -61,6 +61,16 @@ class Lock(Struct, frozen=True, kw_only=True):
     def encoded(self) -> bytes:
         return msgspec.json.format(encode(self), indent=2) + b"\n"
 
+    def moved(self, old: str, new: str) -> "Lock":
+        """With a catalog at another location."""
+        return Lock(
+            catalogs={new if key == old else key: pin for key, pin in self.catalogs.items()},
+            skills={
+                name: msgspec.structs.replace(it, catalog=new) if it.catalog == old else it
+                for name, it in self.skills.items()
+            },
+        )
+
     def find(self, wanted: str) -> Locked:
         skill = self.skills.get(wanted.rpartition("/")[2])
         if skill is None or wanted not in (skill.id, skill.name):

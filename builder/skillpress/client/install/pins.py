@@ -1,5 +1,6 @@
 """Holding a catalog to what the lock file knows of it."""
 
+from skillpress.base.digests import digest_of
 from skillpress.base.errors import SkillpressError, VerificationError
 from skillpress.client.access import Access
 from skillpress.client.catalog import Catalog
@@ -12,15 +13,21 @@ from skillpress.formats.trust import SignerPin
 _REPIN = "If its maintainers confirm the change, and only then, run again with --repin."
 
 
-def pinned_as(catalog: Catalog, lock: Lock, scope: Scope) -> str:
-    """Its key in the lock. A mirror or a bundle of a pinned catalog falls under the same pin."""
+def pinned_as(catalog: Catalog, lock: Lock, scope: Scope, *, is_mirror: bool) -> str:
+    """Its key in the lock. A mirror or a bundle of a pinned catalog falls under the same pin.
+
+    Anyone can claim an identity, so that counts only if a signature will be held to the claim,
+    or if the user says that this `is_mirror`.
+    """
     for location in lock.catalogs:
         if scope.located(location) == catalog.location:
             return location
-    root = catalog.root
+    root, digest = catalog.root, digest_of(catalog.document)
     # A catalog with no history and no address has only its title for an identity.
-    for location, pin in lock.catalogs.items() if root.identity != root.title else ():
-        if pin.edition.identity == root.identity:
+    is_distinct = root.identity != root.title
+    for location, pin in lock.catalogs.items():
+        is_held = (pin.signer and is_distinct) or pin.edition.digest == digest
+        if pin.edition.identity == root.identity and (is_held or is_mirror):
             return location
     return scope.stored(catalog.location)
 

@@ -40,7 +40,7 @@ def bring(
         if holder is not before and holder is not None:
             raise SkillpressError(
                 f"the folder {record.name} already holds {holder.id} from {holder.catalog}",
-                f"An agent knows a skill by its folder, so remove that one to install {record.id}.",
+                "Remove that one first. If its catalog has only moved, use --update --repin.",
             )
         requested = bool(before and before.requested) or (bool(agents) and step.id in wanted)
         after = _locked(record, catalog, pinned_as, step, homes[step.id], requested)
@@ -58,18 +58,20 @@ def _steps(
     selection = [catalog.usable_record(it) for it in (*present, *wanted)]
     bounds = replaced(BOUNDS, skills=BOUNDS.skills + len(selection))
     plan = make_plan(catalog.directory, selection, facts=None, kept=present, bounds=bounds)
-    for absence in plan.left_out:
-        # An update that conflicts with an installed skill can leave out either of the two.
-        if absence.id in wanted or set(absence.rivals) & set(wanted):
-            raise SkillpressError(f"{absence.id} cannot be installed: {absence.reason}")
     steps = {step.id: step for step in plan.steps}
     changed = {it for it in present if catalog.listing(it).digest != installed[it].digest}
     queue = list(dict.fromkeys(wanted))
-    for skill in queue:
+    for skill in (it for it in queue if it in steps):
         # Only a dependent's current version is known to work with this one's.
         dependents = proposal.lock.dependents([installed[skill]]) if skill in changed else []
         more = [*steps[skill].requires, *(it.id for it in dependents if it.id in changed)]
         queue += [it for it in dict.fromkeys(more) if it in steps and it not in queue]
+    for absence in plan.left_out:
+        # An update that conflicts with an installed skill can leave out either of the two.
+        if absence.id in queue:
+            raise SkillpressError(f"{absence.id} cannot be installed: {absence.reason}")
+        if set(absence.rivals) & set(queue):
+            raise SkillpressError(f"{absence.id} could not stay installed: {absence.reason}")
     proposal.notes += [note for note in plan.notes if note.partition(" ")[0] in queue]
     return [step for step in plan.steps if step.id in queue]
 
