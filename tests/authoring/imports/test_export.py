@@ -52,6 +52,12 @@ def test_spec_only_leaves_a_conforming_skill_alone(home, upstream, cli, tmp_path
     assert contents(tmp_path / "out") == contents(upstream.path / "skills")
 
 
+def test_spec_only_quotes_what_older_loaders_take_for_a_date(home, cli, tmp_path):
+    home.write({"a/SKILL.md": skill_md("a", front="metadata:\n  updated: 2026-03-01")})
+    cli("export", "a", "--spec-only", "--out", tmp_path / "out")
+    assert b'updated: "2026-03-01"' in (tmp_path / "out/a/SKILL.md").read_bytes()
+
+
 def test_what_cannot_be_exported_says_why(home, cli, tmp_path):
     home.write({"a/SKILL.md": "---\nname: [\n---\n", "pdf/SKILL.md": skill_md("pdf")})
     assert "check --fix" in cli("export", "a", "--spec-only", "--out", tmp_path / "out").err

@@ -1,4 +1,5 @@
 import json
+import random
 import sys
 
 import pytest
@@ -92,7 +93,7 @@ def test_each_form_of_trace_gives_the_same_draft(repo, mine, form):
 
 def test_failures_are_grouped_whatever_their_particulars(repo, mine):
     def failing(n):
-        error = f"Exit code 1\nError: port {8000 + n} is in use by /srv/app{n}"
+        error = f"Exit code 1\n\x1b[31mError\x1b[0m: port {8000 + n} is in use by /srv/app{n}"
         return run_of("Start the shop", [shell("cd a && npm start", error), shell("docker stop x")])
 
     out = mine(map(failing, range(3))).out
@@ -214,6 +215,14 @@ def test_a_mined_skill_needs_a_passing_eval_and_an_approval(repo, mine, cli, tmp
     repo.commit({"skillpress.toml": policy + approval})
     (skill,) = cli("check", repo.path, "--base", "HEAD^", "--format", "json").json["skills"]
     assert skill["lifecycle"] == "draft"
+
+
+def test_steps_that_meet_by_chance_are_no_sequence(mine):
+    chance, tools = random.Random(1), [f"run_{it}" for it in "abcdefghij"]
+    noise = [run_of("Work", chance.sample(tools, 3)) for _ in range(200)]
+    assert mine([*noise, *whole_runs()]).out.endswith(
+        f"{SUMMARY}.\n204 runs read, 1 draft written.\n"
+    )
 
 
 def test_lines_that_are_not_runs(mine):

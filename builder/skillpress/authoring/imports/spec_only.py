@@ -1,8 +1,12 @@
 """Rewriting frontmatter for hosts that refuse anything outside the specification."""
 
+import codecs
 import json
 import re
 from dataclasses import replace
+from typing import Any
+
+import yaml
 
 from skillpress.authoring.fix.repairs import with_text
 from skillpress.authoring.fix.yaml_edits import quoted
@@ -27,8 +31,7 @@ def spec_only(skill: Skill, notices: list[str]) -> Skill:
         if key in SPEC_FIELDS and key != "metadata"
     }
     table = top | ({"metadata": metadata} if (metadata := _metadata(skill)) else {})
-    has_mark = skill.skill_md.data.startswith(b"\xef\xbb\xbf")
-    if table == root.to_json() and not has_mark and skill.folder_name in (None, skill.name):
+    if table == root.to_json() and _reads_alike_everywhere(skill):
         return skill
     lines = [f"{key}: {_quoted(value)}" for key, value in top.items()]
     lines += ["metadata:"] if metadata else []
@@ -44,6 +47,17 @@ def spec_only(skill: Skill, notices: list[str]) -> Skill:
         notices.append(f"{skill.id}: its signature no longer fits, and is left out.")
     files = {path: file for path, file in strict.files.items() if path != SIGNATURE_FILE}
     return replace(strict, files=files)
+
+
+def _reads_alike_everywhere(skill: Skill) -> bool:
+    # To a YAML 1.1 loader, a bare `2026-03-01` is a date and `no` a flag.
+    resolver: Any = yaml.resolver.Resolver()
+    bare = (it.text for it in scalars(skill.frontmatter.root) if it.plain)
+    return (
+        all(resolver.resolve(yaml.ScalarNode, it, (True, False)).endswith(":str") for it in bare)
+        and not skill.skill_md.data.startswith(codecs.BOM_UTF8)
+        and skill.folder_name in (None, skill.name)
+    )
 
 
 def _metadata(skill: Skill) -> dict[str, str]:

@@ -91,7 +91,8 @@ def name_for(found: Recurrence) -> str:
     if found.error:
         parts = ["fix", *plain(" ".join(found.steps))[:2], *plain(found.error)[:3]]
     else:
-        parts = plain(" ".join(found.topic))[:3] or plain(" ".join(found.steps))[:4]
+        topic = plain(" ".join(found.topic))[:3]
+        parts = topic if len(topic) > 1 else [*topic, *plain(" ".join(found.steps))[:4]]
     return "-".join(dict.fromkeys(parts))[:56].strip("-") or "mined"
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from skillpress.authoring.mining.screening import generalised, quotable_task
+from skillpress.authoring.mining.screening import generalised, quotable_task, without_colours
 from skillpress.authoring.mining.steps import is_editing, is_read_only, steps_of
 from skillpress.authoring.mining.traces import Run
 from skillpress.base.digests import digest_of, hex_of
@@ -15,6 +15,8 @@ from skillpress.search.tokens import STOP_WORDS, words
 
 _LONGEST = 8
 _TOPIC_WORDS = 5
+# Frequent steps meet by chance. A sequence must be in this share of its rarest step's runs.
+_COHESION = 1 / 3
 _SAYS_WHY = re.compile(r"error|fail|fatal|denied|cannot|not found|invalid|exception|refused", re.I)
 _SAYS_NOTHING = re.compile(r"\W*(exit code:? \d+|traceback .*)?\W*", re.I)
 
@@ -79,7 +81,11 @@ def _failures_in(run: Run) -> dict[tuple[tuple[str, ...], str], str | None]:
 
 def _signature(error: str) -> str:
     """The line that says what went wrong, without what differs from one time to the next."""
-    lines = [it for it in error[-20_000:].splitlines() if not _SAYS_NOTHING.fullmatch(it[:200])]
+    lines = [
+        it
+        for it in without_colours(error[-20_000:]).splitlines()
+        if not _SAYS_NOTHING.fullmatch(it[:200])
+    ]
     telling = [line for line in lines if _SAYS_WHY.search(line)] or lines or ["it failed"]
     line = generalised(telling[-1 if "Traceback" in error else 0], 120)
     # Three digits are most often a status, which tells failures apart.
@@ -88,15 +94,22 @@ def _signature(error: str) -> str:
 
 def _sequences(runs: Sequence[Run], least: int) -> Iterator[Recurrence]:
     seen_in: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    runs_with: Counter[str] = Counter()
     for number, run in enumerate(runs):
         done = (step for call in run.calls if call.error is None for step in steps_of(call))
         steps = [] if run.failed else [step for step, _ in groupby(done)]
+        runs_with.update(set(steps))
         for start in range(len(steps)):
             for end in range(start + 2, min(start + _LONGEST, len(steps)) + 1):
                 if steps[end - 1] in steps[start : end - 1]:
                     break  # Going round again is a loop, not a longer procedure.
                 seen_in[tuple(steps[start:end])].add(number)
-    common = [it for it, numbers in seen_in.items() if len(numbers) >= least and _does_work(it)]
+    common = [
+        sequence
+        for sequence, numbers in seen_in.items()
+        if len(numbers) >= max(least, _COHESION * min(runs_with[it] for it in sequence))
+        and _does_work(sequence)
+    ]
     explained: dict[str, set[int]] = defaultdict(set)
     for sequence in sorted(common, key=lambda it: (-(len(it) - 1) * len(seen_in[it]), it)):
         numbers = seen_in[sequence]

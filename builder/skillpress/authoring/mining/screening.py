@@ -45,7 +45,7 @@ _UNPLAIN = re.compile(r"[^\w .,:;'?()…，。-]+")
 
 
 def is_poisoned(run: Run) -> bool:
-    text = "\n\n".join(dict.fromkeys(run.texts)).encode(errors="replace").decode()
+    text = without_colours("\n\n".join(dict.fromkeys(run.texts))).encode(errors="replace").decode()
     parts = (text[start : start + MIB + _OVERLAP] for start in range(0, len(text), MIB))
     return any(map(_reads_as_injection, parts))
 
@@ -72,6 +72,10 @@ def _without_secrets(text: str) -> str:
     return "".join([*pieces, text[reached:]])
 
 
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text)
+
+
 def holds_secret(text: str) -> bool:
     return redact(text) != text
 
@@ -84,7 +88,7 @@ def generalised(text: str, width: int) -> str:
 
 def quotable_task(run: Run) -> str | None:
     """A password can look like any word, so a request that speaks of one is not quoted at all."""
-    task = (run.task or "")[:_OVERLAP]
+    task = without_colours((run.task or "")[:_OVERLAP])
     if not task or _ABOUT_CREDENTIALS.search(task) or holds_secret(task):
         return None
     return generalised(task, 200)
