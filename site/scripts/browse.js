@@ -11,6 +11,7 @@ const [rows, pager, count, sort, clear, filters] = ["rows", "pager", "count", "s
 const input = document.querySelector(".search input");
 const category = decodeURIComponent(document.getElementById("browse").dataset.category);
 const PAUSE = 60;
+const RESULTS_PER_PAGE = 10; // Each result costs a file of cards, where a plain list shares them.
 
 let facets;
 let latest = 0;
@@ -54,9 +55,10 @@ async function results(state) {
   let found = ranking?.skills ?? ordered([...data.day.keys()], "name");
   if (category) found = facets.passing(found, new URLSearchParams({ category }));
   const skills = ordered(facets.passing(found, state), state.get("sort"));
-  const pages = Math.max(1, Math.ceil(skills.length / data.per_page));
+  const size = ranking ? RESULTS_PER_PAGE : data.per_page;
+  const pages = Math.max(1, Math.ceil(skills.length / size));
   const page = Math.min(Math.max(1, parseInt(state.get("page")) || 1), pages);
-  const shown = skills.slice((page - 1) * data.per_page, page * data.per_page);
+  const shown = skills.slice((page - 1) * size, page * size);
   return { found, skills, page, pages, shown, ranking };
 }
 

@@ -63,12 +63,13 @@ export class Facets {
     const offered = [...new Set([...options, ...chosen])].filter(
       (value) => counts.has(value) || chosen.includes(value),
     );
+    const shown = offered.length > FOLDED + 1 ? FOLDED : offered.length;
     const boxes = offered.map((value, number) => {
       const checked = chosen.includes(value);
       const text = this.label(name, value);
       return element(
         "label",
-        { title: text, hidden: number >= FOLDED && !checked && !this.#unfolded.has(name) },
+        { title: text, hidden: number >= shown && !checked && !this.#unfolded.has(name) },
         element("input", { type: "checkbox", name, value, checked }),
         element("span", {}, text),
         element("span", {}, (counts.get(value) ?? 0).toLocaleString("en")),
@@ -89,6 +90,9 @@ export class Facets {
   #options(name) {
     const { values } = this.data[name];
     if (name === "tier") return values.toSorted().reverse();
-    return name === "can" ? [...new Set(values.flatMap((it) => it.split(" ")))].sort() : values;
+    if (name !== "can") return values;
+    const kinds = new Set(values.flatMap((it) => it.split(" ")));
+    const order = new Set([...this.data.badges, ...Object.keys(this.data.labels.can), "none"]);
+    return [...order].filter((kind) => kinds.has(kind));
   }
 }
