@@ -129,7 +129,8 @@ class _Composer:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 problem = "a value that starts with * is an alias, and this one names nothing"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+                mark: Any = event.start_mark
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
             node, size, height = self._anchors[event.anchor]
             self._count(size, depth + height, start)
             return node

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -84,7 +84,7 @@ class Git:
             )
         process = handle.proc
         if not stderr:  # Nobody reads it, and a full pipe would stall git.
-            threading.Thread(target=process.stderr.read, daemon=True).start()
+            threading.Thread(target=_drain, args=[process.stderr], daemon=True).start()
         try:
             yield process
         finally:
@@ -119,6 +119,11 @@ def _without_inherited_variables() -> Iterator[None]:
             yield
         finally:
             os.environ.update(removed)
+
+
+def _drain(stream: IO[bytes]) -> None:
+    with suppress(ValueError):  # A quick command's pipe is closed before this thread starts.
+        stream.read()
 
 
 def _split(stream: IO[bytes]) -> Iterator[bytes]:
