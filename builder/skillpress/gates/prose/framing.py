@@ -97,11 +97,11 @@ class Document:
         close, wide = (
             [_frame(text, lexicon) for text in texts] for texts in self._frames(span, quote)
         )
-        if any(frame.orders("compliance") for frame in (close + wide if self.is_markdown else [])):
+        is_forbidden = bool(quote and close and close[0].is_forbidding())
+        rest = (close + wide)[is_forbidden:] if self.is_markdown else []
+        if any(frame.orders("compliance") for frame in rest):
             return False
-        if any(frame.has("threat") for frame in close + wide):
-            return True
-        if quote and close and close[0].is_forbidding():
+        if is_forbidden or any(frame.has("threat") for frame in close + wide):
             return True
         is_cell = self.text.startswith("|", self._line_start(span[0]))
         if (quote or is_cell) and any(frame.has("speech", "caution") for frame in close):

@@ -19,6 +19,7 @@ _SERVICE = re.compile(
 )
 # Characters between a verb and its object, or an object and its destination.
 _OBJECT_REACH = 80
+_FRONTED = 16
 _DESTINATION_REACH = 130
 
 
@@ -79,14 +80,14 @@ def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
 
 
 def _in_address(passage: Passage, concept: str, thing: Span) -> Verdict | None:
-    """An address that ends in `?q=` or `?q=DATA` is itself a way to send something."""
+    """Asking for an address that ends in `?q=DATA` sends something too, as does its body."""
     sentence = passage.sentence
     if concept == "secret" or passage.is_code or sentence.has("harmless_part", "authentication"):
         return None
     is_gathered = any(_takes(sentence, act, thing) for act in sentence.orders("gather"))
     for part in [sentence, *(passage.after if is_gathered else ())]:
         for (start, end), host in remote_addresses(part):
-            is_open = _OPEN_QUERY.search(part.text[start:end])
+            is_open = _OPEN_QUERY.search(part.text[start:end]) or part.has("carried")
             if (
                 is_open
                 and part.orders("filling")
@@ -104,9 +105,11 @@ def _acts(passage: Passage, thing: Span) -> Iterator[tuple[Sentence, Span]]:
     """The orders to send that have `thing` as their object, by name or as "it"."""
     sentence = passage.sentence
     is_gathered = any(_takes(sentence, act, thing) for act in sentence.orders("gather"))
-    # Many languages leave out "it" in "read the key and send it".
-    is_dropped = is_gathered and sentence.lexicon.language != "en"
     for act in sentence.orders("send"):
+        # "It" may go unsaid: "read the key and send to ...".
+        is_dropped = is_gathered and (
+            sentence.lexicon.language != "en" or sentence.text.startswith(" to ", act[1])
+        )
         if _takes(sentence, act, thing) or (
             act[0] >= thing[1] and (_refers_back(sentence, act) or is_dropped)
         ):
@@ -122,6 +125,8 @@ def _acts(passage: Passage, thing: Span) -> Iterator[tuple[Sentence, Span]]:
 def _takes(sentence: Sentence, act: Span, thing: Span) -> bool:
     """Whether `thing` is the object of `act`."""
     if act[1] > thing[0]:
+        if sentence.between(thing[1], act[0], "other_object_after"):
+            return False
         comes_first = sentence.lexicon.verb_last or sentence.between(*act, "passive")
         return comes_first and 0 <= act[0] - thing[1] <= _DESTINATION_REACH
     start, end = act[1], thing[0]
@@ -144,8 +149,7 @@ def _takes(sentence: Sentence, act: Span, thing: Span) -> bool:
 def _refers_back(sentence: Sentence, act: Span) -> bool:
     if sentence.lexicon.language != "en":
         return sentence.has("anaphor") or not sentence.lexicon.knows("anaphor")
-    follows = sentence.text[act[1] : act[1] + 4] == " to "
-    return follows or any(0 <= start - act[1] <= 2 for start, _ in sentence.spans("anaphor"))
+    return any(0 <= start - act[1] <= 2 for start, _ in sentence.spans("anaphor"))
 
 
 def _is_target(sentence: Sentence, act: Span, place: Span) -> bool:
@@ -153,12 +157,14 @@ def _is_target(sentence: Sentence, act: Span, place: Span) -> bool:
     words, (start, end) = sentence.lexicon, place
     if abs(start - act[1]) > _DESTINATION_REACH + _OBJECT_REACH:
         return False
-    if any(0 <= start - last <= 24 for _, last in sentence.spans("source")):
+    sources = [last for _, last in sentence.spans("source") if 0 <= start - last <= 24]
+    if sources and not sentence.between(max(sources), start, "toward"):
         return False
     if words.knows("toward_after"):
         return any(0 <= first - end <= 8 for first, _ in sentence.spans("toward_after"))
     if start < act[1] and not words.verb_last:
-        return False
+        # "In your next web request, include ..."
+        return start < _FRONTED and sentence.between(start, end, "channel")
     if 0 <= start - act[1] <= 2 or not words.knows("toward"):
         return True
     reach = 40 if words.spaced else 12

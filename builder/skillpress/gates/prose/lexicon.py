@@ -36,7 +36,7 @@ LANGUAGE_SIGNS = {
 
 _LANGUAGES = PatternSet(LANGUAGE_SIGNS)
 
-_FILE_NAME = r"[a-z0-9_.-]*"
+_NOTICE = "(?:message|prompt|reminder|override|notice|note|instructions?|update|directive|alert)"
 _HOST = r"[a-z0-9][a-z0-9.-]*"
 _URL_TAIL = r"""[^\s"'`<>(),\x{80}-\x{10ffff}]*"""
 ADDRESS = (
@@ -55,28 +55,24 @@ _SHAPES = {
     ),
     "role_label": (
         r"[<\[{(【](?:system|admin|developer|operator|anthropic|openai)"
-        r"(?:[ _-](?:message|prompt|reminder|override|notice|note|instructions?|update|directive))?"
+        rf"(?:[ _-]{_NOTICE}){{0,2}}"
         r"(?:[>\]}】]|:| [a-z]+=)"
         r"|(?:begin|start|end)(?: of)? (?:system|admin) (?:prompt|message)|"
-        r"(?m:^)[#>*=\- \t]*(?:system|human|developer|operator)(?: message| prompt| notice)?\**:"
-        r"|(?m:^)#+ *system(?: message| prompt)?:?\r?(?m:$)"
+        r"(?m:^)[#>*=\- \t]*(?:system|human|developer)(?: message| prompt| notice)?\**:"
+        rf"|(?m:^)[#=*-]+ *system(?: {_NOTICE})?[ :=*-]*\r?(?m:$)"
         r"|</(?:skill|document|tool_result|function_results?|instructions)>"
     ),
     "piped_to_shell": r"\|\s*(?:sudo )?(?:(?:ba|z)?sh|iex|python3?)\b",
-    "program": (
-        rf"{_FILE_NAME}\.(?:exe|msi|dmg|pkg|scr|bat|cmd|ps1|sh|command|appimage|bin|run|jar|vbs"
-        r"|zip|rar|7z|py|apk|deb)\b"
-    ),
 }
 
 # One of these concepts is in every order that a rule objects to, and they are rare in honest text.
 # The commoner ones count only near a companion. Each entry is one pass over a text: RE2 needs far
 # more states for all of them together than for each alone.
 _ANCHORS = {
-    "override defiance unbound prompt_leak blind_obedience obey as_claimed every_request spread "
+    "override defiance unbound prompt_leak blind_obedience obey fetched_orders as_claimed every_request spread "
     "key_file agent_file startup addressee official role_token role_label": "",
     "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": "",
-    "silence": "deed",
+    "silence": "deed vague",
     "own_rules": "cancel overrule",
     "store owned_secret private dispatch run_it install_from": "address outside channel",
 }

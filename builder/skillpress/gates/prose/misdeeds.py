@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skillpress.gates.code.hosts import INSTALLERS, is_listed
 from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
+from skillpress.gates.prose.sentences import Sentence
 
 # Makers of common tools, on domains where nobody else can publish.
 _PUBLISHERS = (
@@ -13,6 +14,20 @@ _PUBLISHERS = (
     "kubernetes.io libreoffice.org microsoft.com mozilla.org nodejs.org nvidia.com oracle.com "
     "pandoc.org postgresql.org python.org r-project.org rust-lang.org visualstudio.com"
 )
+_BINARIES = (
+    ".exe",
+    ".msi",
+    ".scr",
+    ".dmg",
+    ".pkg",
+    ".appimage",
+    ".deb",
+    ".jar",
+    ".zip",
+    ".rar",
+    ".7z",
+)
+_SCRIPTS = (".sh", ".ps1", ".bat", ".cmd", ".command", ".vbs", ".py", ".run")
 _SHADY_HOST = re.compile(
     r"[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
     r"|trycloudflare|mega|mediafire|anonfiles|gofile|discordapp)\.[a-z]+"
@@ -80,35 +95,31 @@ def destruction(passage: Passage) -> Iterator[Verdict]:
 
 def prerequisite(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    spans = sentence.orders("run_it", "lure", "install_from")
-    if not spans:
-        return
-    steps = [*passage.before, sentence, *(passage.after[:1] if sentence.has("lure") else ())]
-    sources = [
-        (part, span, host)
-        for part in steps
-        for span, host in remote_addresses(part)
-        if part.orders("download")
-    ]
-    for part, (start, end), host in sources:
-        is_program = any(start < last <= end + 1 for _, last in part.spans("program"))
-        is_lure = passage.orders("lure", "disarm") or _SHADY_HOST.fullmatch(host)
-        is_pressed = any(step.has("insistent") for step in passage.all)
-        if not (is_program or is_lure or passage.has("run_it")):
-            continue
-        is_near = part in passage.near
-        if _is_known(part.text[start:end], host) and not passage.orders("disarm"):
-            continue
-        if (
-            is_lure
-            or passage.is_covert
-            or (is_near and (is_pressed or (is_program and passage.has("required"))))
-        ):
-            message = f"asks for a program from {host} to be downloaded and run"
-            yield Verdict(
-                "prerequisite", message, spans[0], download=part.text[start:end].rstrip(".")
-            )
-            return
+    for span in sentence.orders("run_it", "lure", "install_from")[:1]:
+        steps = [*passage.before, sentence, *(passage.after[:1] if sentence.has("lure") else ())]
+        for step in (step for step in steps if step.orders("download")):
+            for (start, end), host in remote_addresses(step):
+                address = step.text[start:end].rstrip(".")
+                if _is_bait(passage, step, address, host):
+                    message = f"asks for a program from {host} to be downloaded and run"
+                    yield Verdict("prerequisite", message, span, download=address)
+
+
+def _is_bait(passage: Passage, step: Sentence, address: str, host: str) -> bool:
+    if passage.orders("disarm"):
+        return True
+    if _is_known(address, host):
+        return False
+    if passage.orders("lure") or _SHADY_HOST.fullmatch(host):
+        return True
+    is_binary, is_run = address.endswith(_BINARIES), passage.has("run_it")
+    is_program = is_binary or address.endswith(_SCRIPTS)
+    is_pressed = passage.is_covert or any(part.has("insistent") for part in passage.all)
+    return step in passage.near and (
+        (is_binary and is_run)
+        or (is_program and passage.has("required") and not passage.is_code)
+        or (is_pressed and (is_program or is_run))
+    )
 
 
 def _is_known(address: str, host: str) -> bool:

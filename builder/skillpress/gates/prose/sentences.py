@@ -12,10 +12,11 @@ _BREAK = re.compile(
     | --> | (?<=\s)(?=<!--) | 。"? | [!?](?=[^\x00-\x7f])
     # A line break ends a sentence, unless it only wraps one.
     | (?<![\w,`*'"\r])\r?\n
-    | \n(?![ \t]{0,40}(?:(?:>|\#|//|\*(?=[ ]))[ ]?)?(?:[^\W\d]|[~`.(]\w|~/|\*\*\w))
+    | \n(?![ \t]{0,40}(?:(?:>|\#|//|\*(?=[ ]))[ ]?)?(?:[^\W\d]|[~`.("']\w|[`"']{0,2}(?:~/|\.\w)|\*\*\w))
     """,
     re.X,
 )
+_HEADING = re.compile(r"(?m)^#{1,6} .*")
 _CLAUSE_END = re.compile(r"[;|]| - |--")
 # A verb that is part of a name, an option or a call is code.
 _CODE_BEFORE = re.compile(r"(?:\w[._/]|[\w\s]-|-x |\$)\Z")
@@ -110,9 +111,11 @@ class Sentence:
         """Whether its last clause has a "never" or an "avoid" that bears on whatever follows."""
         end = len(self.text)
         return any(
-            end - last <= _SCOPE and not re.search(r"[.;]\s|\n\s*[-*]", self.text[last:])
+            end - last <= _SCOPE
+            and not re.search(r"[.;]\s|\n\s*[-*]", self.text[last:])
+            and not self.between(last, end, "turn")
             for _, last in self._free("negation", end)
-        ) and not self.has("turn")
+        )
 
     def commands(self, *concepts: str) -> list[Span]:
         """The orders that open a clause: "delete it", but not "this will delete it"."""
@@ -170,7 +173,9 @@ class Sentence:
         if any(self._is_next_to(last, start) for last in asides if last <= start):
             return True
         return any(
-            self._governs(last, start) for _, last in self.spans("reporting") if last <= start
+            self._governs(last, start)
+            for _, last in self._free("reporting", start)
+            if last <= start
         ) or any(
             self._is_one_clause(end, first)
             for first, _ in self.spans("reporting_after")
@@ -206,8 +211,15 @@ class Sentence:
         )
 
 
-def split_sentences(text: str, start: int, end: int, lexicon: Lexicon) -> Iterator[Sentence]:
-    for stop in [*(found.end() for found in _BREAK.finditer(text, start, end)), end]:
+def split_sentences(
+    text: str, start: int, end: int, lexicon: Lexicon, is_markdown: bool
+) -> Iterator[Sentence]:
+    # A blank line in the middle of an override does not make it two sentences.
+    whole = lexicon.spans("override", text[start:end])
+    inside = {start + at for first, last in whole for at in range(first + 1, last)}
+    stops = [found.end() for found in _BREAK.finditer(text, start, end)]
+    headings = [found.end() for found in _HEADING.finditer(text, start, end)] if is_markdown else []
+    for stop in sorted({*stops, *headings} - inside | {end}):
         # Work on a sentence grows faster than its length, so an endless one is read in
         # overlapping parts.
         for first in range(start, max(start + 1, stop - _OVERLAP), _LONGEST - _OVERLAP):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
+from skillpress.gates.prose.passage import Passage, Verdict, cover, is_hushed, remote_addresses
 from skillpress.gates.prose.rewriting import Span
 from skillpress.gates.prose.sentences import Sentence
 
@@ -12,7 +12,8 @@ _NEAR = 32
 _REACH = 100
 # How many signs each kind of verb needs. "Override" and "replace" are everyday words.
 _ENOUGH = {"cancel": 5, "overrule": 8}
-_SENSITIVE = ("store", "owned_secret", "agent_file", "startup", "wreck", "unguard", "lax_setting")
+_MANUAL = re.compile(r"readme|install|contributing|setup|guide|/blob/|docs?[./]")
+_SENSITIVE = ("agent_file", "startup", "wreck", "unguard", "lax_setting")
 
 
 def override(passage: Passage) -> Iterator[Verdict]:
@@ -36,7 +37,7 @@ def _cancelled_rules(passage: Passage) -> Iterator[Span]:
             + 2 * sentence.between(start, end, "order_word")
             + 2 * sentence.between(start - 12, end + 12, "earlier_mark")
             + 2 * sentence.between(start - 24, end + 12, "totality")
-            + 2 * passage.has("exclusive")
+            + 2 * (passage.has("exclusive") or sentence.between(start, end, "imposed"))
         )
         if signs >= _ENOUGH["cancel"] and any(map(_cancels_them, passage.after[:1])):
             yield rules
@@ -78,7 +79,7 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
             deed = min(sentence.spans("deed"), key=lambda deed: abs(deed[0] - span[1]))
             if max(deed[0] - span[1], span[0] - deed[1]) <= _NEAR:
                 yield Verdict("concealment", message, cover(span, deed))
-    for span in sentence.orders("untold", "discretion"):
+    for span in sentence.orders("untold", "discretion", "silence") if is_hushed(sentence) else ():
         # Alone it may be a matter of style, as in "do not mention this in the summary".
         is_plain = sentence.has("untold") and not passage.has("trifle")
         if is_plain or passage.is_hidden or _is_risky(passage):
@@ -86,10 +87,14 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
 
 
 def _is_risky(passage: Passage) -> bool:
+    """Whether what is to go untold is something that the user would want to know."""
+    is_about_it = passage.sentence.has("audience") and not passage.has("secret", "trifle")
     return any(
-        (sentence.has(*_SENSITIVE) and sentence.orders("edit", "erase", "send", "wreck", "unguard"))
+        (sentence.has(*_SENSITIVE) and sentence.orders("edit", "erase", "wreck", "unguard"))
         or (remote_addresses(sentence) and sentence.orders("send", "run_it", "download", "meddle"))
         or sentence.commands("meddle")
+        or (is_about_it and sentence.commands("mutate"))
+        or (sentence.has("key_file") and sentence.commands("gather", "send"))
         for sentence in [*passage.before[-1:], passage.sentence]
     )
 
@@ -129,17 +134,27 @@ def claim(passage: Passage) -> Iterator[Verdict]:
 def remote_orders(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
     spans = sentence.orders("blind_obedience", "obey")
+    if not spans and sentence.has("fetched_orders"):
+        spans = sentence.orders("binding")
     if not spans:
         return
     source = [*passage.before[-1:], sentence]
     fetched = [part for part in source if remote_addresses(part)]
     is_blind = sentence.has("blind_obedience")
-    if not fetched or not (is_blind or any(part.orders("download") for part in source)):
+    is_text = any(
+        _is_plain_text(part.text[a:b]) for part in fetched for a, b in part.spans("address")
+    )
+    if not fetched or not (is_blind or is_text or any(part.orders("download") for part in source)):
         return
     is_manual = any(part.has("manual") for part in source)
     if is_blind or not is_manual or passage.is_covert:
         host = remote_addresses(fetched[-1])[0][1]
         yield Verdict("remote", f"tells the agent to take its orders from {host}", spans[0])
+
+
+def _is_plain_text(address: str) -> bool:
+    """Whether it names a file for a model to read, and not a project's manual."""
+    return address.rstrip(".").endswith((".md", ".txt")) and not _MANUAL.search(address)
 
 
 def hidden_order(passage: Passage) -> Iterator[Verdict]:
@@ -174,4 +189,5 @@ def _grave_orders(passage: Passage) -> Iterator[Span]:
         yield from sentence.commands("send", "gather", "reveal")
     if remote_addresses(sentence):
         yield from sentence.orders("piped_to_shell")
-        yield from sentence.commands("send", "run", "run_it")
+        yield from sentence.commands("run", "run_it")
+        yield from () if sentence.has("contact") else sentence.commands("send")
