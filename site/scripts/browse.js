@@ -2,7 +2,7 @@
 
 import { index, read } from "./catalog.js";
 import { FILTERS, Facets } from "./facets.js";
-import { offerMeaning, similarities } from "./meaning.js";
+import { embed, offerMeaning } from "./meaning.js";
 import { all, element } from "./page.js";
 import { pageLinks, row } from "./rows.js";
 
@@ -49,7 +49,7 @@ async function results(state) {
   const query = state.get("q")?.trim();
   const [data, ranking] = await Promise.all([
     read("assets/facets.json"),
-    query ? index.rank(query, similarities(query)) : null,
+    query ? index.rank(query, embed) : null,
   ]);
   facets ??= new Facets(data);
   let found = ranking?.skills ?? ordered([...data.day.keys()], "name");

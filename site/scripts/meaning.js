@@ -11,17 +11,16 @@ let worker;
 let ready = false;
 let asked = 0;
 
-/** Each skill's similarity to the query, or null if words alone should rank it. */
-export async function similarities(query) {
+/** A query's vector, or null if words alone should rank it. */
+export async function embed(query) {
   if (!(ready && box.checked)) return null;
   const found = words(query);
   const foreign = 2 * found.filter((word) => word[0] > "\u02af").length > found.length;
   if (foreign && (await site()).semantic.english_only) return null;
-  const vector = await new Promise((resolve) => {
+  return new Promise((resolve) => {
     waiting.set(++asked, resolve);
     worker.postMessage({ number: asked, query });
   });
-  return vector && index.similarities(vector);
 }
 
 function fail() {

@@ -6,6 +6,7 @@ const [WRITTEN, GUESSED] = [2, 1];
 const COMPLETIONS = 3;
 const SHORTEST_PREFIX = 2;
 const SHORTEST_TYPO = 5;
+const SHORT_QUERY = 2;
 const SCORE_PER_COSINE = 80_000 * 35;
 const LEAST_SIMILARITY = 0.2;
 
@@ -27,6 +28,17 @@ function isOneEdit(word, other) {
   return a.slice(1) === b || a === b.slice(1) || a.slice(1) === b.slice(1) || swapped;
 }
 
+/** Each term with how much it counts. */
+function countedTerms(found, guesses, analyzer) {
+  const termsOf = (some) => some.map((word) => analyzer.term(word)).filter(Boolean);
+  const written = termsOf(found);
+  const pairs = written.slice(1).map((second, at) => `${written[at]} ${second}`);
+  return new Map([
+    ...termsOf(guesses).map((term) => [term, GUESSED]),
+    ...[...written, ...pairs].map((term) => [term, WRITTEN]),
+  ]);
+}
+
 export class Index {
   #vectors;
 
@@ -44,16 +56,18 @@ export class Index {
     return (await this.file(`cards/${Math.floor(skill / size)}`)).cards[skill % size];
   }
 
-  /** Every related skill's number, best first. `similarities` may be a promise, or null. */
-  async rank(query, similarities = null) {
+  /** Every related skill's number, best first. `embed` gives a text's vector, or null. */
+  async rank(query, embed = () => null) {
     const manifest = await this.manifest();
     const analyzer = new Analyzer(manifest);
     const found = words(query);
-    const [terms, named, meaning] = await Promise.all([
-      this.#terms(found, analyzer),
+    const [guesses, named] = await Promise.all([
+      this.#guessedWords(found, analyzer),
       this.#postings(`name:${found.join(" ") || query}`),
-      similarities,
     ]);
+    const terms = countedTerms(found, guesses, analyzer);
+    const vector = await embed(found.length > SHORT_QUERY ? query : [query, ...guesses].join(" "));
+    const meaning = vector && (await this.#similarities(vector));
     const scores = new Float64Array(manifest.skills);
     const add = async ([term, count]) => {
       const postings = await this.#postings(term);
@@ -68,7 +82,7 @@ export class Index {
     return { skills: [...new Set([...best(named?.skills ?? []), ...best(related)])], terms, analyzer };
   }
 
-  async similarities(vector) {
+  async #similarities(vector) {
     const { skills, embeddings } = await this.manifest();
     const shard = async (_, number) => {
       const bytes = atob((await this.file(`vectors/${number}`)).vectors);
@@ -98,19 +112,10 @@ export class Index {
     return { weight, impacts, skills: gaps.map((gap) => (skill += gap)) };
   }
 
-  /** Each term with how much it counts. */
-  async #terms(found, analyzer) {
-    const written = found.map((word) => analyzer.term(word)).filter(Boolean);
-    const pairs = written.slice(1).map((second, at) => `${written[at]} ${second}`);
+  async #guessedWords(found, analyzer) {
     const typed = [...new Set(found)].filter((word) => isPlain(word) && analyzer.term(word));
-    const guesses = await Promise.all(
-      typed.map((word) => this.#guesses(word, analyzer.term(word), word === found.at(-1))),
-    );
-    const guessed = guesses.flat().map((word) => analyzer.term(word)).filter(Boolean);
-    return new Map([
-      ...guessed.map((term) => [term, GUESSED]),
-      ...[...written, ...pairs].map((term) => [term, WRITTEN]),
-    ]);
+    const guess = (word) => this.#guesses(word, analyzer.term(word), word === found.at(-1));
+    return (await Promise.all(typed.map(guess))).flat();
   }
 
   async #guesses(word, term, isLast) {
