@@ -9,7 +9,9 @@ import pytest
 
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import LIMITS
+from skillpress.catalog.survey import survey
 from skillpress.source import git_tree
+from skillpress.source.source import open_source
 from tests.support.repository import Executable, Repository, Symlink
 from tests.support.skills import skill_md
 from tests.support.surveys import by_path, contents, rules_of, surveyed
@@ -183,3 +185,23 @@ def test_a_tree_that_expands_to_a_billion_paths_is_refused(repo, cli):
         row = f"040000 tree {tree}"
     outcome = cli("check", repo.path, "--ref", repo.git("commit-tree", "-m", "Wide", tree))
     assert (outcome.code, "2,000,000 paths" in outcome.err) == (2, True)
+
+
+def test_bulky_files_outside_skills_are_stored_only_if_a_skill_reads_them(repo):
+    repo.git("config", "core.autocrlf", "true")
+    skill = {"a/SKILL.md": skill_md("a"), "a/notes.md": Symlink("../notes.md")}
+    repo.write(skill | {"notes.md": "One\r\n", "films/big": bytes(9 << 20)})
+    with open_source(repo.path) as source:
+        (record,) = survey(source, source.policy()).records
+        assert source.tree.entries["films/big"].id.startswith("deferred:")
+    repo.commit({"films/big": None})
+    assert by_path(repo.path, "HEAD")["a"].digest == record.digest
+
+
+def test_a_history_past_the_limit_is_unknown_not_wrong(repo, monkeypatch):
+    repo.commit({"a/SKILL.md": skill_md("a")})
+    newest = repo.commit({"b/SKILL.md": skill_md("b")})
+    repo.commit({"notes.md": ""})
+    monkeypatch.setattr("skillpress.source.history._MOST_FIELDS", 4)
+    records = by_path(repo.path, "HEAD")
+    assert (records["a"].provenance.landed, records["b"].provenance.landed.id) == (None, newest)

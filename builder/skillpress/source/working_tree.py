@@ -7,17 +7,37 @@ digest or signature made now holds afterwards.
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from skillpress.base.limits import LIMITS
+from skillpress.base.limits import KIB, LIMITS, MIB
 from skillpress.formats.layout import CATALOG_MARK
 from skillpress.source.git import Git, decode_path, encode_path
 from skillpress.source.git_tree import GitTree
 from skillpress.source.repository import Repository
-from skillpress.source.tree import FILE, SUBMODULE, Entry, ancestors
+from skillpress.source.tree import EXECUTABLE, FILE, SUBMODULE, Entry, ancestors
+
+_DEFERRED = "deferred:"
+_WORTH_DEFERRING = 8 * MIB
+_COST_OF_A_FILE = 4 * KIB
+
+
+class _StagedTree(GitTree):
+    """Stores a deferred file when something first asks for it."""
+
+    def read(self, path: str) -> bytes:
+        self.content_key(path)
+        return super().read(path)
+
+    def content_key(self, path: str) -> str:
+        entry = self.entries[path]
+        if entry.id.startswith(_DEFERRED):
+            stored = self.repository.git.text("hash-object", "-w", "--", path)
+            entry = self.entries[path] = entry._replace(id=stored)
+        return entry.id
 
 
 @contextmanager
@@ -39,7 +59,7 @@ def working_tree(repository: Repository) -> Iterator[GitTree]:
         git = Git(top, environment, settings)
         unstored = _stage_changes(git)
         with closing(Repository(git, top)) as staged:
-            tree = GitTree(staged, git.text("write-tree", "--missing-ok"))
+            tree = _StagedTree(staged, git.text("write-tree", "--missing-ok"))
             tree.entries |= unstored
             yield tree
 
@@ -67,9 +87,10 @@ def _outside_catalogs(paths: list[str]) -> list[str]:
 def _stage_changes(git: Git) -> dict[str, Entry]:
     """Stage what changed, and give entries for what is not worth storing."""
     rows = git.records("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    unstored, gone, present = {}, [], []
+    unstored, gone, present = {}, [], {}
+    real_path = cache(Path.resolve)
     for path in _outside_catalogs(sorted(set(map(decode_path, rows)))):
-        status = _status(git.folder, path)
+        status = _status(git.folder / path, real_path)
         if path.endswith("/"):
             unstored[path[:-1]] = Entry(SUBMODULE, "", 0)
         elif status is None or not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
@@ -79,18 +100,34 @@ def _stage_changes(git: Git) -> dict[str, Entry]:
         elif status.st_size > LIMITS.file_bytes:
             unstored[path] = Entry(FILE, f"unread:{path}", status.st_size)
         else:
-            present.append(path)
-    for options, paths in ((["--force-remove"], gone), (["--add", "--replace"], present)):
+            present[path] = status
+    for path in _deferrable(git, present):
+        status = present.pop(path)
+        mode = EXECUTABLE if status.st_mode & stat.S_IXUSR and os.name != "nt" else FILE
+        unstored[path] = Entry(mode, _DEFERRED + path, status.st_size)
+    for options, paths in ((["--force-remove"], gone), (["--add", "--replace"], [*present])):
         if paths:
             names = b"".join(encode_path(path) + b"\0" for path in paths)
             git.run("update-index", *options, "-z", "--stdin", stdin=names)
     return unstored
 
 
-def _status(top: Path, path: str) -> os.stat_result | None:
-    """None if the path is gone, as it is once a folder around it has become a symlink."""
+def _deferrable(git: Git, changed: dict[str, os.stat_result]) -> list[str]:
+    """The files outside every skill, if they are many, as when a home folder is a repository."""
+    if sum(it.st_size + _COST_OF_A_FILE for it in changed.values()) < _WORTH_DEFERRING:
+        return []
+    paths = [*changed, *map(decode_path, git.records("ls-files", "-z"))]
+    skills = {next(ancestors(it)) for it in paths if it.rpartition("/")[2].lower() == "skill.md"}
+    return [
+        path
+        for path, status in changed.items()
+        if stat.S_ISREG(status.st_mode) and skills.isdisjoint(ancestors(path))
+    ]
+
+
+def _status(file: Path, real_path: Callable[[Path], Path]) -> os.stat_result | None:
+    """None if the file is gone, as it is once a folder around it has become a symlink."""
     try:
-        folder = (top / path).parent
-        return (top / path).lstat() if folder.resolve() == folder else None
+        return file.lstat() if real_path(file.parent) == file.parent else None
     except (FileNotFoundError, NotADirectoryError):
         return None
