@@ -70,6 +70,12 @@ def test_a_reply_adds_findings_after_a_rate_limit(scan, endpoint, monkeypatch):
     ]
 
 
+def test_a_server_that_takes_no_schema_is_asked_without(scan, endpoint):
+    endpoint.replies += [(400, b""), (200, completion('{"findings": []}'))]
+    assert scan(*endpoint.options) == ("published", [])
+    assert ["response_format" in body for *_, body in endpoint.requests] == [True, False]
+
+
 def test_a_clean_reply_removes_nothing(scan, endpoint):
     endpoint.replies += [(200, completion('{"findings": []}'))] * 2
     assert scan(*endpoint.options) == ("published", [])

@@ -4,7 +4,6 @@ import asyncio
 import os
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 
@@ -50,9 +49,12 @@ def choose_model(
         raise UsageError("name one language model to ask", hint)
     if command:
         return CommandModel(command, seconds)
-    if not name or not url or urlsplit(url).scheme not in ("http", "https"):
+    if not name or not url or not url.lower().startswith(("http://", "https://")):
         raise UsageError("--llm-url must be an http or https address, and needs --llm-model")
-    return EndpointModel(url, name, seconds, os.environ.get(KEY_VARIABLE))
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"${KEY_VARIABLE} holds a character that no key has")
+    return EndpointModel(url, name, seconds, key)
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,9 @@ class EndpointModel:
                 async with client.stream("POST", address, json=request) as response:
                     if response.is_success:
                         return await _read_capped(response)
+                # Not every server takes a schema, and the instructions give the form too.
+                if response.status_code in (400, 422) and request.pop("response_format", None):
+                    continue
                 if response.status_code not in _RETRIED or attempt == _ATTEMPTS:
                     break
                 wait = response.headers.get("Retry-After", "")

@@ -27,6 +27,20 @@ SETTINGS_FILE = "skillpress.toml"
 SETTINGS_FORMAT = 1
 BASELINE_FILE = "skillpress-baseline.json"
 
+_TOML_SLIPS = (
+    (r"\r.", "Its lines end in a bare carriage return; save it with LF or CRLF."),
+    (r"^<{7}", "That line starts a merge conflict."),
+    (r"[=\[,]\s*[“”‘’]", "That line has curly quotes; TOML needs straight ones."),
+    (r"[^\S \t\r]", "That line has a no-break or wide space; TOML needs a plain one."),
+    (
+        r'"[^"]*\\',
+        "In double quotes a backslash is an escape: use single quotes, or `/` in a path.",
+    ),
+    (r"^\s*[\w.-]+:", "TOML has `key = value`, not `key: value`."),
+    (r"=\s*(True|False)\b", "TOML writes `true` and `false` in lower case."),
+    (r"=\s*\[?\s*[A-Za-z]", "Text must be in quotes."),
+)
+
 ReadFiles = Callable[[str], Mapping[str, bytes]]
 """Gives the file at a repository path, or every file below a folder; nothing if there is none."""
 
@@ -95,8 +109,8 @@ def _parse_settings(data: bytes, name: str) -> Settings:
         table = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise UsageError(f"{name} is not UTF-8 text", "Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{name} is not valid TOML: {error}") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid TOML: {error}", _toml_hint(data, error)) from error
     written = table.get("format", SETTINGS_FORMAT)
     if isinstance(written, int) and written > SETTINGS_FORMAT:
         raise UsageError(
@@ -107,6 +121,12 @@ def _parse_settings(data: bytes, name: str) -> Settings:
         return msgspec.convert(table, Settings)
     except msgspec.ValidationError as error:
         raise _explain(str(error), name) from error
+
+
+def _toml_hint(data: bytes, error: Exception) -> str | None:
+    place = re.search(r"at line (\d+)", str(error))
+    line = data.decode().split("\n")[int(place[1]) - 1] if place else ""
+    return next((hint for pattern, hint in _TOML_SLIPS if re.search(pattern, line)), None)
 
 
 def _explain(problem: str, name: str) -> UsageError:
