@@ -136,6 +136,15 @@ def test_a_skills_text_adds_nothing_to_a_sarif_message(text):
     assert not re.search(r"@|#\d|\x1b", page.bare)
 
 
+def test_padding_hides_neither_a_host_nor_an_edit():
+    review = review_of("cdn." * 40 + "drop.example", [])
+    details = (*(f"catalog.exclude gains {n}" for n in range(9)), "the waiver")
+    review.change.edits = [Edit("skillpress.toml", "settings", "changed", details)]
+    markdown = review_markdown(review)
+    assert re.search(r"contacts `cdn\.[^`]*…[^`]*drop\.example`", markdown)
+    assert "`the waiver`" in markdown
+
+
 @pytest.fixture(scope="module")
 def validate():
     for folder in os.environ.get("NODE_PATH", "").split(os.pathsep):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from skillpress.base.text import counted, one_line
+from skillpress.base.text import counted
 from skillpress.formats.diff import Change, Edit, SkillChange
 from skillpress.formats.findings import Finding
 from skillpress.formats.record import SkillRecord
@@ -16,8 +16,9 @@ MOST_BYTES = 60_000
 """A comment takes 65,536 characters; release notes and a job's summary take more."""
 ACCEPT_COMMAND = "/skillpress accept"
 
-_FOLD_BYTES = 11_000
-_SKILLS_SHOWN, _ERRORS_SHOWN, _EDITS_SHOWN, _FACTS_SHOWN = 8, 5, 4, 6
+_FOLD_BYTES = 8_000
+_SKILLS_SHOWN, _ERRORS_SHOWN, _FACTS_SHOWN = 8, 5, 6
+_EDITS_SHOWN, _DETAILS_SHOWN, _EFFECTS_SHOWN = 4, 4, 3
 _EDITED = {
     "settings": "the policy",
     "baseline": "the baseline",
@@ -37,6 +38,7 @@ def review_markdown(review: Review, head_commit: str | None = None) -> str:
     blocks = [
         f"### {verdict}, {wording.tally(change.skills)}",
         _quoted(_edits(change, head_commit if review.fails else None)),
+        _every_edit(change),
         *(f"**Error:** {prose(problem, 600)}" for problem in change.problems),
         *_errors(errors, {it.fingerprint for it in review.new_findings}),
         *_changes(change.skills),
@@ -92,7 +94,9 @@ def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
         yield f"- and {counted(len(rest), 'more file')}: {kinds}"
     if change.once_merged:
         yield f"- Once merged, the new policy alters {counted(len(change.once_merged), 'skill')}:"
-        yield from (f"  {_change(it)}" for it in wording.by_interest(change.once_merged)[:3])
+        yield from (
+            f"  {_change(it)}" for it in wording.by_interest(change.once_merged)[:_EFFECTS_SHOWN]
+        )
     yield ""
     edits_policy = any(edit.is_policy for edit in change.edits)
     if edits_policy and change.policy == "head":
@@ -106,9 +110,20 @@ def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
         yield "An edited workflow can skip this check, or forge its result."
 
 
+def _every_edit(change: Change) -> str:
+    """Or a change could hide one edit behind a few harmless ones."""
+    shown = change.edits[:_EDITS_SHOWN]
+    rest = [f"- {code(detail)}" for edit in shown for detail in edit.details[_DETAILS_SHOWN:]]
+    for edit in change.edits[_EDITS_SHOWN:]:
+        rest.append(f"- {edit.how.capitalize()} {code(edit.path)}")
+        rest += (f"  - {code(detail)}" for detail in edit.details)
+    rest += map(_change, wording.by_interest(change.once_merged)[_EFFECTS_SHOWN:])
+    return _folded("The other edits, and their effects", rest, len(rest))
+
+
 def _edit(edit: Edit) -> Iterator[str]:
     yield f"- {edit.how.capitalize()} {code(edit.path)} ({_EDITED[edit.kind]})"
-    shown = edit.details if len(edit.details) <= 5 else edit.details[:4]
+    shown = edit.details[:_DETAILS_SHOWN]
     yield from (f"  - {code(detail)}" for detail in shown)
     if len(edit.details) > len(shown):
         yield f"  - and {len(edit.details) - len(shown):,} more"
@@ -138,8 +153,7 @@ def _errors(errors: Sequence[Finding], new: set[str] | None) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    path = one_line(finding.path)
-    place = code(f"{path if len(path) < 90 else '…' + path[-88:]}:{finding.line}")
+    place = code(f"{finding.path}:{finding.line}")
     excuse = (
         " _(waived)_" if finding.waived else " _(in the baseline)_" if finding.baselined else ""
     )

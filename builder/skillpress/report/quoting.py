@@ -16,7 +16,9 @@ _PIECE = re.compile(r"(?<!\S)([(\"']?)`([^`]+)`([)\"',.;:!?]*|'s)(?!\S)|\S+")
 
 
 def plain(value: str) -> str:
-    return one_line(value, _LONGEST_VALUE) or '""'
+    """A long value loses its middle, as the end of a host or a path says the most."""
+    line, half = one_line(value) or '""', _LONGEST_VALUE // 2
+    return line if len(line) <= _LONGEST_VALUE else f"{line[: half - 1]}…{line[-half:]}"
 
 
 def code(value: str) -> str:
