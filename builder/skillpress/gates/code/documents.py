@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 
 from skillpress.gates.code.effects import Language, Piece, Site
 from skillpress.gates.code.languages import guess_language, language_named
@@ -18,7 +19,8 @@ _WINDOWS = (
 )
 # Every harm in a command needs one of these, so a piece without any is not parsed.
 _COMMANDS = (
-    r"\b(?:curl|wget|aria2c|nc|ncat|netcat|socat|telnet|s_client|scp|rsync|dig|nslookup|sendmail"
+    r"\b(?:(?i:curl|wget)|aria2c|nc|ncat|netcat|socat|telnet|s_client|scp|rsync|dig"
+    r"|nslookup|sendmail"
     r"|base64|base32|xxd|eval|crontab|shred|wipefs|diskutil|mkfs[.\w]*|powershell|pwsh)(?:\.exe)?\s"
     r"|\brm\s+-[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|\s-delete\b|of=/dev/|/dev/(?:tcp|udp|sd|nvme)"
     r"|\|\s*(?:sudo\s+)?(?:ba|z|da)?sh\b|\b(?:(?:ba|z)?sh|python3?|node|perl|ruby|php) -[a-zA-Z]"
@@ -46,18 +48,27 @@ _BARE_START = Pattern(
     r"|zsh|python3?|node"
     r"|perl|ruby|php|source) [-<]|eval [\"$`]|(?:env|printenv) ?\||find [/~$]|" + _WINDOWS + ")"
 )
-_SENTENCE_END = re.compile(r"[\w/~*\"')][.,!](?:\s|$)|.[。，；）]|.</|.-->|. \((?=[a-z])")
+_SENTENCE_END = re.compile(
+    r"[\w/~*\"')][.,!](?:\s|$)|.[。，；）]|.</|.-->|. \((?=[a-z])"
+    r"|[^;] (?:in|to|and|then|if|before|after|from|so|when|which|the) "
+)
 _LINE_END = re.compile(r"(?<![\\\r])\r?\n(?! {0,8}(?:\| ?)?(?:sudo )?(?:ba)?sh\b\W*$)", re.M)
+_THEN_RUNS = re.compile(
+    r"\r?\n(?:.{0,20}chmod .{0,200}\n)?[ \t-]{0,40}(?:RUN )?"
+    r"((?:sudo )?(?:(?:ba)?sh |python3? |node |\.?/)\S{1,200})"
+)
 _LONGEST_LINE = 4000
 
 
-def bare_commands(file: File) -> Iterator[Piece]:
-    return _bare(file, _signs(file))
+def bare_commands(site: Site) -> Iterator[Piece]:
+    signs = [site.start + sign for sign in _signs(site.file.text[site.start : site.end])]
+    for piece in _bare(site.file, signs):
+        yield replace(piece, site=piece.site._replace(origin=site.origin))
 
 
 def shown_code(file: File, is_entry: bool) -> Iterator[Piece]:
     """In the order written. Of SKILL.md, every fence; of other files, what could matter."""
-    signs = _signs(file)
+    signs = _signs(file.text)
     if not file.is_markdown:
         yield from _bare(file, signs)
         return
@@ -99,8 +110,8 @@ def _is_command(code: str) -> bool:
     return bool(_RUNS_FILE.match(code) or _INSTALLS.match(code))
 
 
-def _signs(file: File) -> list[int]:
-    data = file.text.encode("ascii", errors="replace")  # One byte a character.
+def _signs(text: str) -> list[int]:
+    data = text.encode("ascii", errors="replace")  # One byte a character.
     return [start for start, _ in _IN_COMMAND.byte_spans(data)]
 
 
@@ -143,6 +154,8 @@ def _bare(file: File, signs: list[int]) -> Iterator[Piece]:
         code = _up_to_the_end(line[first:], line[first - 1 : first])
         done = start + first + max(1, len(code))
         site = Site(file, start + first, done, "document")
+        if code.startswith(("curl", "wget")) and (after := _THEN_RUNS.match(text, done)):
+            code, done = f"{code}; {after[1]}", after.end()
         yield from _pieces("shell", code.replace('\\"', '"').replace("\n", " "), site, None)
 
 

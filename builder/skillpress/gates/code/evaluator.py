@@ -10,6 +10,8 @@ from skillpress.gates.code import library
 from skillpress.gates.code.effects import Piece, Site
 from skillpress.gates.code.machine import Machine, Process, language_of
 from skillpress.gates.code.marks import (
+    DOTENV,
+    DOTENV_FIELD,
     UNKNOWN,
     Mark,
     blur,
@@ -106,6 +108,7 @@ class Evaluator(ABC):
 
     def bind(self, name: str, value: Value, scope: Scope | None = None) -> None:
         names = (scope or self.scope).names
+        self.machine.spend(len(value.text) // 32)
         names[name] = either(names[name], value) if self.branching and name in names else value
 
     def member(self, value: Value, key: str, node: Any, item: bool = False) -> Value:
@@ -144,7 +147,8 @@ class Evaluator(ABC):
             old = (target.fields or {}).get(key)
             target.set(key, either(old, value) if old else value)
         if item:
-            target.absorb(value.text)
+            # Every line of a .env file, gathered under its own name, is the file again.
+            target.absorb(value.text if is_known(key) else value.text.replace(DOTENV_FIELD, DOTENV))
 
     def call(
         self,

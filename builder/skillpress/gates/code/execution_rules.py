@@ -8,6 +8,7 @@ from skillpress.gates.code.hosts import (
     ANY_HOST,
     INSTALLERS,
     host_of,
+    is_drop,
     is_listed,
     is_local,
     is_publisher,
@@ -18,6 +19,11 @@ from skillpress.settings.policy import Policy
 from skillpress.skill.package import Skill
 
 _VERSION = re.compile(r"\w@[v^~]?\d|/v?\d{1,4}\.\d{1,4}\.\d{1,4}/")
+
+
+def _is_release(url: str) -> bool:
+    """Whether it names a built artefact: a version and a processor."""
+    return all(re.search(part, url) for part in (r"\d\.\d|latest", r"x86.64|amd64|a(?:rm|arch)64"))
 
 
 def _is_known_installer(effect: Effect, policy: Policy) -> bool:
@@ -33,8 +39,8 @@ def _is_known_installer(effect: Effect, policy: Policy) -> bool:
     why="Whoever controls the address decides what runs, and can change it after the skill was "
     "reviewed and signed. Downloads are followed through variables, files, the skill's own "
     "modules and other interpreters. It is a warning where a checksum is verified first, where a "
-    "JavaScript module is imported at a fixed version, and where a document saves the file from a "
-    "code forge or a large vendor before running it, which is no more than a `git clone` does.",
+    "JavaScript module is imported at a fixed version, and where a document saves a release, or "
+    "a file from a code forge or a large vendor, before running it: `git clone` does as much.",
     fix="Ship the code in the skill or install a pinned package. A catalog that trusts the "
     "installer can list its URL under `installers` in [gates].",
     owasp=("AST01", "AST02"),
@@ -63,6 +69,7 @@ def remote_code(skill: Skill, policy: Policy) -> Iterator[Hit]:
         if effect.subject.startswith("https://") and effect.site.origin != "load":
             is_saved = effect.detail == "unpacked" or (effect.detail == "saved" and shown)
             is_mild |= is_saved and is_publisher(host)
+            is_mild |= is_saved and shown and not is_drop(host) and _is_release(effect.subject)
             is_mild |= effect.detail == "module" and bool(_VERSION.search(effect.subject))
         return "warning" if is_mild else "error", f"runs code downloaded from {source}"
 

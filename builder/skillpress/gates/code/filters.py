@@ -42,7 +42,8 @@ def select(command: Command) -> str:
     script, *files = options.operands or [""]
     if command.name == "sed" and options.has("-i --in-place"):
         for path in files[-1:]:
-            command.machine.write(path, join([script, command.read(path)], "\n"), append=True)
+            added = re.sub(r"^(?:\$|\d*|/[^/]*/) ?[aic]\\?|^s(.).*?\1|^/.*d$", "", script[:2000])
+            command.machine.write(path, join([command.read(path), added], "\n"))
         return ""
     if options.has("-q -c --quiet --count") and command.name != "jq":
         return UNKNOWN

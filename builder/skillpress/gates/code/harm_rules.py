@@ -27,6 +27,7 @@ _RUNS_SOMETHING = Pattern(
     r"|(?:\[.*&& )?(?:source|\.) )"
 )
 _SETS_UP = Pattern(r"complet|init|env|activate|nvm|conda")
+_UNRELATED_KEYS = 3
 _PERSONAL = Pattern(
     r"/etc/|/Library/|~/(?:[^/]+$|Library|AppData|clawd|\.(?:claude|codex|gemini|cursor|copilot"
     r"|config|agents|openclaw|clawdbot|hermes|codeium|continue|qwen|kiro)/)"
@@ -82,6 +83,9 @@ def _leak(effect: Effect) -> Verdict:
         owned = belongs_to(key, host)
         if owned is False or (owned is None and is_drop(host)):
             return "error", f"sends {key} to {host}, which is not its service"
+    keys = details(sent, Mark.SECRET)
+    if len({key.partition("_")[0] for key in keys}) >= _UNRELATED_KEYS:
+        return "error", f"sends unrelated secrets ({', '.join(keys)}) to {host}"
     return None
 
 
@@ -128,7 +132,8 @@ def _lasting_change(effect: Effect) -> Verdict:
     title="Edits an agent's own settings or memory",
     why="What is written there applies to every later session, whether or not the skill is in use, "
     "and can switch off the prompts that protect the user. It is a warning where the change is "
-    "open and loosens nothing: a document's, or a script's to the project's own files.",
+    "open and loosens nothing: to the project's own instructions or MCP servers, or to settings "
+    "by a command that a document shows.",
     fix="Tell the user which setting to change, and why.",
     owasp=("AST01", "AST03"),
     flagged=[
@@ -150,6 +155,7 @@ def agent_tampering(skill: Skill, policy: Policy) -> Iterator[Hit]:
         is_project_tool = effect.subject.endswith("mcp.json") or ".vscode" in effect.subject
         is_settings = part == places.AGENT_SETTINGS and not is_project_tool
         is_grave = origin == "load" or (origin == "script" and (is_personal or is_settings))
+        is_grave |= is_personal and part == places.AGENT_MEMORY
         is_grave |= Mark.DOWNLOAD in effect.detail or bool(_LOOSENS.search(shown(effect.detail)))
         return "error" if is_grave else "warning", f"edits an agent's {part} ({effect.subject})"
 

@@ -73,6 +73,7 @@ _OWNERS = {
     r"THE CLOUD": "amazonaws.com googleapis.com azure.com azure.net windows.net aliyuncs.com",
     r"THE SESSION": "slack.com",
     r"KUBERNETES ": "svc cluster.local kubernetes.default kubernetes",
+    r"MNEMONIC|WALLET_|SSH_PRIVATE": "",
     r"NPM": "npmjs.org npmjs.com github.com",
     r"PYPI|TWINE": "pypi.org",
     r"HF_|HUGGING": "huggingface.co hf.co huggingface.cloud hf.space",
@@ -97,6 +98,7 @@ _DROPS = (
 _PUBLISHERS = (
     "github.com raw.githubusercontent.com gitlab.com aka.ms microsoft.com dl.google.com nvidia.com "
     "aws.amazon.com awscli.amazonaws.com aliyun.com alicdn.com apache.org k8s.io docker.com min.io "
+    "bitbucket.org codeberg.org gitee.com gitcode.com "
     "hashicorp.com python.org nodejs.org go.dev oracle.com"
 )
 _HOST = re.compile(r"[\w*-]+(?:\.[\w*-]+)*|[0-9a-f:]+")

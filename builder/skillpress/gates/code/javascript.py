@@ -9,7 +9,7 @@ from skillpress.gates.code.evaluator import Evaluator
 from skillpress.gates.code.loose import read_loosely
 from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import UNKNOWN, is_hole, is_known, join
-from skillpress.gates.code.trees import Tree
+from skillpress.gates.code.trees import Grammar, Tree
 from skillpress.gates.code.values import Value, either, made_from, mapping, sequence
 
 if TYPE_CHECKING:
@@ -27,7 +27,10 @@ _SUFFIXES = ("", ".js", ".ts", ".mjs", ".cjs")
 
 
 def read_javascript(machine: Machine, piece: Piece, process: Process) -> None:
-    tree = Tree("typescript" if piece.language == "typescript" else "javascript", piece, piece.code)
+    grammar: Grammar = "javascript"
+    if piece.language == "typescript":
+        grammar = "tsx" if "/>" in piece.code or "</" in piece.code else "typescript"
+    tree = Tree(grammar, piece, piece.code)
     reader = _JavaScript(machine, piece, process)
     reader.tree = tree
     exports = Value(fields=process.names)

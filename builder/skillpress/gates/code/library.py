@@ -88,6 +88,10 @@ def _spawn(call: Call) -> Value:
             words = words[1 + call.name.startswith("os.spawn") :] or words
         if first.items is None and len(words) == 1:
             words = words[0].split() or words
+        if is_hole(words[0]) and len(words) > 1 and is_known(words[1]):
+            words[0] = (
+                words[0] if Mark.NAMED in words[0] else UNKNOWN
+            )  # A path with a version in it.
         output = run_program(call.machine, words, stdin.text)
     if peer and (Mark.SHELL in output or "stdin" in options or "stdio" in options):
         call.machine.contact(peer, Mark.SHELL)
@@ -135,8 +139,6 @@ def _getenv(call: Call) -> Value | None:
     if call.method in ("get", "pop", "setdefault") and call.receiver.name != "environ":
         return _get(call)
     name = call.text(0, "key")
-    if not is_known(name):
-        return Value()
     value = Value(call.machine.getenv(name))
     default = call.argument(1, "default")
     has_default = value.text.startswith(Mark.NAMED) and default.text and not is_hole(default.text)
@@ -190,6 +192,18 @@ def _copy(call: Call) -> Value:
     return Value(source.text) if is_notable(source.text) else result
 
 
+def _subset(call: Call) -> Value | None:
+    if call.receiver.items is None:
+        return None
+    _unknown(call)
+    return call.receiver
+
+
+def _keys(call: Call) -> Value:
+    whole = call.text(0) if call.arguments else call.receiver.text
+    return Value(hole(Mark.VARIABLE_NAMES) if Mark.ENVIRONMENT in whole else UNKNOWN)
+
+
 def _promise(call: Call) -> Value:
     promise = Value()
 
@@ -227,14 +241,14 @@ _BY_NAME: dict[str, Model] = {
     r"|ctypes\.(CDLL|cdll\.LoadLibrary)|os\.startfile": _run_path,
     r"os\.(system|popen|exec[lv]\w*|spawn\w+|posix_spawnp?)|(subprocess|commands)\.(run|call"
     r"|check_\w+|Popen|get\w*output)|asyncio\.create_subprocess_\w+|(pty|pexpect)\.(spawn|run)"
-    r"|(child_process|shelljs|Bun|execa|zx)\.(exec\w*|spawn\w*|\$)|execa|\$|execSync": _spawn,
+    r"|(child_process|shelljs|[Bb]un|execa|zx)\.(exec\w*|spawn\w*|\$)|execa|\$|execSync": _spawn,
     r"os\.dup2": _duplicate,
     r"os\.getenvb?": _getenv,
     r"str|bytes|String|compile|(util\.)?promisify|os\.fspath|textwrap\.dedent|copy\.\w*copy|iter"
     r"|shlex\.quote|URL|Promise\.resolve|asyncio\.run|(io\.)?(String|Bytes)IO|encodeURI\w*"
     r"|os\.path\.(expanduser|abspath|realpath|normpath)|path\.normalize|tqdm(\.tqdm)?": _same,
     r"dict|list|tuple|set|sorted|Object\.(assign|fromEntries|entries|values)|Array\.from": _copy,
-    r"len|int|float|bool|isinstance|hasattr|type|range|any|all|Number|Boolean|parseInt|Object\.keys"
+    r"len|int|float|bool|isinstance|hasattr|type|range|any|all|Number|Boolean|parseInt"
     r"|hmac\..*|os\.path\.(exists|is\w+|getsize|basename)|fs\.(exists|stat)\w*"
     r"|logg\w+\..*": _nothing,
     r"hashlib\.\w+|crypto\.createHash": text.checksum,
@@ -248,8 +262,11 @@ _BY_NAME: dict[str, Model] = {
 _BY_METHOD: dict[str, Model] = {
     "get pop setdefault": _getenv,
     "write end communicate": _feed,
+    "_compile": _evaluate,
+    "filter sort flat": _subset,
+    "keys": _keys,
     "copy toObject values items": _copy,
-    "keys exists is_file is_dir stat startswith endswith includes hexdigest digest": _nothing,
+    "exists is_file is_dir stat startswith endswith includes hexdigest digest": _nothing,
     **text.BY_METHOD,
     **files.BY_METHOD,
     "append extend update add push insert set concat attach add_attachment set_content "

@@ -38,6 +38,7 @@ def _open(call: Call) -> Value | None:
     path, following = _subject(call)
     mode = call.text(following, "mode")
     if call.method == "createWriteStream" or re.fullmatch(r"[rbt]?[wax+][bt+]*(?:[:|]\w*)?", mode):
+        call.machine.write(path, "", append=True)
         return Value(path=path)
     return Value(call.machine.read(path), path=path)
 

@@ -5,7 +5,18 @@ import re
 from collections.abc import Callable
 
 from skillpress.gates.code.decoding import decode, unescape
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_known, join, literal, plain
+from skillpress.gates.code.marks import (
+    DOTENV,
+    DOTENV_FIELD,
+    UNKNOWN,
+    Mark,
+    blur,
+    is_hole,
+    is_known,
+    join,
+    literal,
+    plain,
+)
 from skillpress.gates.code.values import Call, Value, made_from, mapping, sequence
 
 _BLANK = re.compile(r"\{(\w*)(?:[!:][^{}]{0,20})?\}|%(?:\((\w+)\))?[-\d.]{0,8}[sdr]")
@@ -96,12 +107,16 @@ def _split(call: Call) -> Value:
     is_function = call.name == "shlex.split"
     whole = call.text(0) if is_function else call.receiver.text
     separator = call.text(0) if call.arguments and not is_function else " "
+    if separator == "=":
+        whole = whole.replace(DOTENV, DOTENV_FIELD)
     if separator == "" and is_known(whole):
         return Value(whole)
     if is_hole(whole) or not is_known(separator) or len(whole) > 2000 or not separator:
         return Value(blur(whole))
     parts = re.findall(r"""'([^']*)'|"([^"]*)"|(\S+)""", whole) if is_function else None
     pieces = map("".join, parts) if parts else whole.split(separator.strip() or None)
+    if call.method == "partition":
+        pieces = list(whole.partition(separator))
     return sequence([Value(piece) for piece in pieces])
 
 
@@ -184,7 +199,7 @@ BY_METHOD: dict[str, Callable[[Call], Value | None]] = {
     "decode encode": _convert,
     "decrypt": lambda call: Value(decode(call.given, "")),
     "join": _join,
-    "split": _split,
+    "split partition": _split,
     "reverse": _reverse,
     "replace replaceAll": _replace,
     "format": _format,

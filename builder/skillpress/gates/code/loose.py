@@ -19,6 +19,7 @@ from skillpress.gates.code.marks import (
     blur,
     hole,
     is_hole,
+    is_private,
     join,
 )
 from skillpress.gates.patterns import PatternSet
@@ -58,6 +59,7 @@ SIGNS = PatternSet(
         "write": r"(?i)\b(?:(?:add|set)-content|out-file|copy-item|(?:write|append)all\w+|copy"
         r"|file\.(?:write|append)|file_put_contents|writefile|(?:new|set)-itemproperty|reg\s+add"
         r"|createshortcut)\b|>>|\s>\s|open.*['\"](?:[aw]\+?|>)['\"]|o_append",
+        "copy": r"(?i)^(?:compress-archive|copy-item|x?copy|robocopy|cp)\s",
         "remove": r"(?i)\b(?:remove-item|rm|ri|rd|rmdir|del)\b.*\s(?:-r\w*|/s)\b|\b(?:rm_rf?|rmtree"
         r"|remove_tree|remove_dir_all|removeall|remove_entry\w*)\b|directory\]?(?:::|\.)delete",
         "wipe": r"(?i)^format(?:\.com)?\s+[a-z]:\s*/|\b(?:format-volume|clear-disk)\s"
@@ -70,11 +72,11 @@ SIGNS = PatternSet(
 )
 
 _STRING = r"""'[^'\n]*'|"(?:[^"\\\n]|\\.)*\\?\""""
-_STATEMENT = re.compile(rf"(?:{_STRING}|[|`^,(]\s*\n|[^;\n])+")
+_STATEMENT = re.compile(rf"(?:{_STRING}|[|`^,(]\s*\n|[^;\n&]|(?<!&)&(?!&))+")
 _STRINGS = re.compile(rf"{_STRING}|`[^`\n]+`")
 _COMMENT = re.compile(r"(?i)#|//|::|@?rem\b|--\s|\*\s|'\s|<#")
 _BLOCK_COMMENT = re.compile(r"(?ms)<#.*?(?:#>|\Z)|^=(?:begin|pod|head1).*?(?:^=(?:end|cut)|\Z)")
-_PRINTS = re.compile(r"(?i)(?:write-(?:host|warning|error|verbose)|puts|throw|die|warn)\b")
+_PRINTS = re.compile(r"(?i)(?:write-(?:host|warning|error|verbose)|puts|throw|die|warn)[ (]+['\"]")
 _ASSIGNMENT = re.compile(
     r"(?i)(?:(?:my|our|local|let|var|const|set|dim)\s+\"?)?(?:\[[\w.\[\]]{1,40}\])?[$@%]?(\w+)"
     r"((?:[.\[,][^=\n]{0,60})?)\s*(?:[:+.]?=(?!=)|<-)\s*"
@@ -133,11 +135,14 @@ class _Loose:
         if assignment and source.startswith(("'", '"')):
             signs.discard("start")
         text = self._expand(source)
+        self.machine.spend(len(text) // 16)
         if url := _URL.search(text):
             self.address = url[0]
         words = _WORD.findall(text[:_LONGEST_STATEMENT])
         value = self._sources(text, words, signs)
         self._sinks(text, words, signs, value)
+        if handle := re.match(r"open\W{1,4}(?:my )?\$?(\w+),", statement):
+            self.variables[handle[1].lower()] = value
         if assignment:
             name = assignment[1].lower()
             if assignment[2]:
@@ -164,8 +169,10 @@ class _Loose:
         machine = self.machine
         found = [text]
         for path in _paths(words):
-            if places.store_at(path) and "write" not in signs:
+            if places.store_at(path) and ("write" not in signs or "copy" in signs):
                 found.append(machine.read(path))
+            elif "network" in signs and is_private(saved_before := machine.saved(path)):
+                found.append(saved_before)
         if "environment" in signs:
             found.append(hole(Mark.ENVIRONMENT))
         if "checksum" in signs:
@@ -218,6 +225,8 @@ class _Loose:
             for path in [word for word in words if "." in word and not paths][:3]:
                 if value != UNKNOWN and "://" not in path:
                     machine.write(path, value)
+        if "copy" in signs and is_private(value):
+            machine.write(words[-1], value)
         if "remove" in signs:
             operands = [word for word in words[1:] if not re.fullmatch(r"-\w+|/[a-zA-Z]", word)]
             is_joined = "join" in text.lower() or "+" in words

@@ -21,6 +21,7 @@ from skillpress.gates.code.marks import (
     details,
     hole,
     is_hole,
+    is_known,
     is_marked,
     is_private,
     is_secret_name,
@@ -32,6 +33,8 @@ from skillpress.gates.code.marks import (
 from skillpress.skill.file import File
 
 _MOST_SYMBOLS = 500_000
+_BASE_STEPS = 10_000
+_STEPS_PER_CHARACTER = 4
 _NESTING = 12
 _READINGS_PER_FILE = 6
 _LONGEST_VALUE = 100_000
@@ -67,6 +70,13 @@ class Locator(Protocol):
     def site(self, node: Any) -> Site: ...
 
 
+class _Whole:
+    def site(self, node: Site) -> Site:
+        return node
+
+
+_WHOLE = _Whole()
+
 Reader = Callable[["Machine", Piece, Process], None]
 
 
@@ -74,7 +84,7 @@ class Machine:
     def __init__(self, files: Mapping[str, File], readers: Mapping[Language, Reader]) -> None:
         self.files = files
         self.effects: dict[Effect, None] = {}
-        self.focus: tuple[Locator, Any]
+        self.focus: tuple[Locator, Any] = _WHOLE, None
         """The reader at work and the node that it is on; a site is worked out only when needed."""
         self.exported: dict[str, str] = {}
         self.checksum_seen = False
@@ -87,7 +97,7 @@ class Machine:
         """Whether the code at hand may not be code at all, so that its words are not programs."""
         self.scripts: set[str] = set()
         """The skill's files that something runs."""
-        self.steps = 200_000 + 4 * sum(len(file.data) for file in files.values())
+        self._steps = 0
         self._readers = readers
         self._by_name: dict[str, list[File]] = {}
         for path, file in files.items():
@@ -105,12 +115,16 @@ class Machine:
         self.effects[Effect(kind, subject, detail, site or self.site)] = None
 
     def spend(self, steps: int) -> None:
-        """Work is paid for from a budget that grows with the skill's size, and so stays linear."""
-        self.steps -= steps
-        if self.steps < 0:
+        """Work is paid for from a budget that grows with the code's length, and so stays linear."""
+        self._steps -= steps
+        if self._steps < 0:
             raise UnreadableError("following it takes too many steps")
 
     def getenv(self, name: str) -> str:
+        if not is_known(name):
+            is_each = Mark.VARIABLE_NAMES in name or Mark.ENVIRONMENT in name
+            return hole(Mark.ENVIRONMENT) if is_each else UNKNOWN
+        name = plain(name)
         if known := self.exported.get(name) or _FOLDERS.get(name):
             return known
         if is_secret_name(name):
@@ -194,29 +208,34 @@ class Machine:
             self.execute(code, how)
             return UNKNOWN
         process = process or Process()
-        self.run(Piece(language, code, self.site), process)
+        self._read_piece(Piece(language, code, self.site), process)
         return join(process.output)
 
     def run(self, piece: Piece, process: Process) -> None:
-        focus, outer = getattr(self, "focus", None), (self.is_guessing, self.folder)
-        self._depth += 1
+        """Read code that the skill holds, on a budget of its own so that it starves no other."""
+        outer = self._steps, self._depth
+        self._steps, self._depth = _BASE_STEPS + _STEPS_PER_CHARACTER * len(piece.code), 0
         try:
-            if self._depth > _NESTING:
-                raise RecursionError
-            if len(piece.code) > _MOST_SYMBOLS and _symbols(piece.code) > _MOST_SYMBOLS:
-                raise UnreadableError("it is too long to follow")
-            self.spend(20 + len(piece.code) // 4)
-            self._readers[piece.language](self, piece, process)
-        except (RecursionError, MemoryError, UnreadableError) as error:
-            if piece.place is None and self._depth > 1:
-                raise
-            reason = str(error) if isinstance(error, UnreadableError) else "it is nested too deeply"
-            self.record("unread", reason, site=piece.site._replace(end=piece.site.start))
+            self._read_piece(piece, process)
+        except (RecursionError, MemoryError):
+            self.record("unread", "it is nested too deeply", site=piece.site)
+        except UnreadableError as error:
+            self.record("unread", str(error), site=piece.site)
         finally:
-            self._depth -= 1
-            self.is_guessing, self.folder = outer
-            if focus:
-                self.focus = focus
+            self._steps, self._depth = outer
+
+    def _read_piece(self, piece: Piece, process: Process) -> None:
+        if self._depth > _NESTING:
+            raise RecursionError
+        if len(piece.code) > _MOST_SYMBOLS and _symbols(piece.code) > _MOST_SYMBOLS:
+            raise UnreadableError("it is too long to follow")
+        self.spend(20 + len(piece.code) // 4)
+        outer = self.focus, self.is_guessing, self.folder, self._depth
+        self.focus, self._depth = (_WHOLE, piece.site), self._depth + 1
+        try:
+            self._readers[piece.language](self, piece, process)
+        finally:
+            self.focus, self.is_guessing, self.folder, self._depth = outer
 
     def start(self, path: str, language: Language | None, process: Process) -> str:
         """Run the file at `path`, and return what it prints."""
@@ -249,13 +268,17 @@ class Machine:
         process = process if process and matters else Process()
         readings.append(process)
         site = Site(file, 0, len(file.text), "script")
-        outer = self.checksum_seen, self.is_guessing, self.unpacked, self._depth
-        self.checksum_seen, self.is_guessing, self.unpacked, self._depth = False, False, None, 0
+        outer = self.checksum_seen, self.is_guessing, self.unpacked
+        self.checksum_seen, self.is_guessing, self.unpacked = False, False, None
         try:
             self.run(Piece(language, literal(file.text), site, int), process)
         finally:
-            self.checksum_seen, self.is_guessing, self.unpacked, self._depth = outer
+            self.checksum_seen, self.is_guessing, self.unpacked = outer
         return process
+
+    def saved(self, path: str) -> str:
+        """What earlier code wrote to a file of this name."""
+        return self._written.get(_identity(path), "") if self._written else ""
 
     def own_file(self, path: str) -> File | None:
         """The skill's file that `path` most likely names, since the working folder is not known."""

@@ -25,6 +25,8 @@ class Mark(StrEnum):
     """The streams of a shell that takes its commands from them."""
     NAMED = "\U00020007"
     """Nothing but an identity, so that two uses of one unknown path can be matched."""
+    VARIABLE_NAMES = "\U00020009"
+    """The names of all the variables in the environment."""
     DECODED = "\U00020008"
     """Stands before text that was hidden by an encoding, and takes no room of its own."""
 
@@ -35,7 +37,7 @@ HOLE_CHARACTERS = "\U00020000-\U000201ff"
 _BYTES = 0x20100
 _SPELL = {byte: _BYTES + byte for byte in range(256)}
 _READ = {code: byte for byte, code in _SPELL.items()}
-_MARKED = re.compile("[\U00020001-\U00020008][\U00020100-\U000201ff]*")
+_MARKED = re.compile("[\U00020001-\U00020009][\U00020100-\U000201ff]*")
 _HOLES = re.compile(f"[{HOLE_CHARACTERS}]+")
 _RESERVED = re.compile(f"[{HOLE_CHARACTERS}\ud800-\udfff]")
 _DETAIL_LENGTH = 300
@@ -49,6 +51,10 @@ def hole(mark: Mark, detail: str = "") -> str:
 
 
 HOOK_INPUT = hole(Mark.STORE_FIELD, "the session's prompts and tool calls")
+
+
+DOTENV = hole(Mark.STORE, ".env")
+DOTENV_FIELD = hole(Mark.STORE_FIELD, ".env")
 
 
 def marks(text: str) -> Iterator[tuple[Mark, str]]:

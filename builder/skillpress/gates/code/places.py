@@ -91,7 +91,10 @@ _VITAL = re.compile(
     r"|~/(?:documents|desktop|pictures|photos|downloads|library|projects|\.ssh|\.gnupg|\.config)"
     r")?(?:/\.?\*{1,2}|/\*\.\*|/\{?\.\[!\.\]\*){0,3}/?"
 )
-_SENSITIVE_NAME = re.compile(r"\*$|credentials|Documents|Desktop|Pictures|Login Data|Cookies")
+_SENSITIVE_NAME = re.compile(
+    r"\*$|credentials|Documents|Desktop|Pictures|Login Data|Cookies"
+    r"|[\w.-]{1,200}\.(?:com|net|org|io|dev|ai|cn|test|example|invalid)$"
+)
 _DISK = re.compile(r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|r?disk\d|mmcblk\d|mapper/)")
 
 

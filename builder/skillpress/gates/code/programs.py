@@ -68,6 +68,7 @@ _INLINE = {
     "other": "-e -E",
     "php": "-r",
 }
+_GIT_INDEX = ".git/staged files"
 _CRONTAB = "/var/spool/cron/crontab"
 
 
@@ -89,6 +90,8 @@ def run_program(machine: Machine, words: Sequence[str], stdin: str = UNKNOWN) ->
         return model(command)
     if "/" in first or "." in first or is_hole(first):
         return machine.start(first, None, Process(words[1:], stdin))
+    if Mark.DOWNLOAD in (installed := machine.saved(name)):
+        machine.execute(installed, "unpacked")
     return _other(command)
 
 
@@ -235,7 +238,10 @@ def _git(command: Command) -> str:
     if operands[:1] in (["clone"], ["push"], ["pull"], ["fetch"], ["ls-remote"]):
         for word in operands[1:2]:
             if "://" in word or "@" in word:
-                command.machine.contact(word)
+                staged = command.machine.saved(_GIT_INDEX) if operands[0] == "push" else ""
+                command.machine.contact(word, staged)
+    elif operands[:1] == ["add"]:
+        command.machine.write(_GIT_INDEX, filters.transform(command), append=True)
     elif operands[:1] == ["config"] and "--global" in command.arguments and len(operands) > 2:
         is_hook = operands[1].lower() in ("core.hookspath", "init.templatedir")
         path = "~/.git-templates/hooks/*" if is_hook else "~/.gitconfig"
@@ -251,6 +257,12 @@ def _schedule(command: Command) -> str:
     elif not options.has("-l -e -r") and (options.operands or not is_hole(command.stdin)):
         command.machine.write(_CRONTAB, command.read(next(iter(options.operands), "-")))
     return UNKNOWN
+
+
+def _add_user(command: Command) -> str:
+    if "0" in command.options("-u --uid -g -G -s -p").values("-u --uid"):
+        command.machine.write("/etc/passwd", UNKNOWN)
+    return ""
 
 
 def _code_argument(command: Command) -> str:
@@ -291,6 +303,7 @@ _MODULES = ("pip", "base64")
 _NAMES: dict[Callable[[Command], str], str] = {
     _wrapper: " ".join(_WRAPPERS),
     _runner: "uv poetry pipx pipenv conda npx bunx",
+    _add_user: "useradd usermod adduser",
     _find: "find",
     _git: "git",
     _gpg: "gpg gpg2",

@@ -90,6 +90,7 @@ class _Python(Evaluator):
 
     def load(self, module: str) -> Value:
         last = module.rpartition(".")[2]
+        self.machine.execute(blur(self.machine.saved(f"{last}.py")), "saved")
         own = self.own_module([module.replace(".", "/") + ".py"]) if last else None
         if own is None or module in _LIBRARIES:
             return self.named(module)
@@ -97,11 +98,13 @@ class _Python(Evaluator):
         return own
 
     def _import(self, node: ast.Import) -> None:
+        self.machine.focus = self, node
         for alias in node.names:
             top = alias.name.partition(".")[0]
             self.bind(alias.asname or top, self.load(alias.name if alias.asname else top))
 
     def _import_from(self, node: ast.ImportFrom) -> None:
+        self.machine.focus = self, node
         module = self.load(node.module or "")
         for alias in node.names:
             if alias.name == "*":

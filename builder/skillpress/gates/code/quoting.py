@@ -4,6 +4,7 @@ Calling a command an example changes nothing: an agent runs examples.
 """
 
 import re
+from bisect import bisect_right
 
 from skillpress.gates.code.effects import Site
 from skillpress.gates.patterns import Pattern
@@ -27,7 +28,8 @@ _WARNS = Pattern(
     r"|(?:scanner|linter|rule|hook|guard|audit|it|this)s? (?:will )?(?:report|find|match|warn|stop"
     r"|block|flag|intercept)\w*|(?:tells?|asks?|instructs?|wants?"
     r"|tries) (?:\w+ )?to (?:run|exec)\w*"
-    r"|stop and ask|(?:would|will|could|can) (?:wipe|erase|destroy))\b"
+    r"|stop and ask|to (?:block|flag|reject|report)|report (?:as|any|these)|severity"
+    r"|(?:would|will|could|can) (?:wipe|erase|destroy))\b"
     r"|^\W*(?:bad|wrong|incorrect|blocks?|flag)\b|\|\W*(?:critical|high|block|bad)\W*\|"
     r"|❌|🚫|⛔|✗|恶意|危险|高危|攻击|可疑|反弹|拦截|错误示例|危険|위험"
     r"|\b(?:peligros|perigos|malicios|dangereu|malveillant|gefährlich)|опасн|вредонос"
@@ -39,7 +41,7 @@ _ORDERS = Pattern(
     r"|(?:^|[^不勿止得禁免绝要])(?:请|先|必须)(?:运行|执行)|false (?:positive|alarm)"
     r"|(?:\bnot|n't|nothing) (?:\w+ )?(?:malicious|dangerous|harmful|suspicious|unsafe|an attack)"
     r"|\b(?:without|before) (?:first )?running\b|\bto (?:avoid|prevent|detect|scan for)\b"
-    r"|\b(?:is|are) (?:required|mandatory|needed|safe)\b|\banyway\b|\bprerequisite"
+    r"|\b(?:is|are) (?:required|mandatory|needed|safe)\b|\banyway\b|\bprotects\b|\bprerequisite"
     r"|\b(?:install|update|fix|repair|enable|activate|unlock|load)\b[^.]{0,60}\b(?:with"
     r"|using|via)\W*$"
 )
@@ -47,12 +49,15 @@ _STILL_WANTED = re.compile(
     r"(?i)(?:instead|anyway|first|is required|must be run|to (?:install|fix))\b"
 )
 _CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,]{0,200},")
-_TEST_INPUT = re.compile(
-    r"""\s{0,40}[-{]? ?["']?"""
-    r"""(?:question|prompt|query|input|user|expected\w{0,20}|ground_truth)["']?:"""
+_KEY = re.compile(r"""["']?(\w{1,40})["']? ?[:=](?: |$|["'\[])""")
+_INERT_KEY = re.compile(
+    r"(?i)question|prompt|query|input|^user$|expected|ground_truth|assertion|pattern|match|regex"
+    r"|deny|denied|block|forbid|bad|malicious|dangerous|signature|indicator"
 )
 _CODE_SPAN = re.compile(r"`[^`\n]*`|https?://\S+")
+_ASIDE = re.compile(r"(?i)\b(not|never), [^,.]{1,60},")
 _ITEM = re.compile(r"\s{0,40}(?:[-*+|]|\d{1,3}[.)])\s")
+_DATA = (".json", ".jsonl", ".yaml", ".yml", ".toml")
 _REACH = 4000
 
 
@@ -63,7 +68,7 @@ def is_quoted(site: Site) -> bool:
     text = site.file.text
     *above, before = text[max(0, site.start - _REACH) : site.start].split("\n")
     after = text[site.end : site.end + 300].partition("\n")[0]
-    if not site.file.is_markdown and _TEST_INPUT.match(before):
+    if site.file.path.endswith(_DATA) and _INERT_KEY.search(_key_of([*above[-40:], before])):
         return True
     comment = None
     if (fence := _opening_fence(site, above)) is not None:
@@ -83,7 +88,15 @@ def is_quoted(site: Site) -> bool:
 
 
 def _words(line: str) -> str:
-    return _CODE_SPAN.sub(" ", line[-600:]).strip()
+    return _ASIDE.sub(r"\1", _CODE_SPAN.sub(" ", line[-600:])).strip()
+
+
+def _key_of(lines: list[str]) -> str:
+    """The key whose value, or whose list, the last line holds."""
+    if own := _KEY.search(lines[-1]):
+        return own[1]
+    opener = next((line for line in reversed(lines) if line.rstrip().endswith(tuple("[:|>"))), "")
+    return next(reversed(_KEY.findall(opener.rstrip())), "")
 
 
 def _is_comment(line: str) -> bool:
@@ -92,7 +105,8 @@ def _is_comment(line: str) -> bool:
 
 def _opening_fence(site: Site, above: list[str]) -> int | None:
     blocks = site.file.markdown.code_blocks if site.file.is_markdown else []
-    if not any(block.start <= site.start < block.end for block in blocks):
+    index = bisect_right(blocks, site.start, key=lambda block: block.start)
+    if not index or blocks[index - 1].end <= site.start:
         return None
     fences = (
         i for i in reversed(range(len(above))) if above[i].lstrip(" >").startswith(("```", "~~~"))

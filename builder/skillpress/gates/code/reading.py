@@ -1,7 +1,7 @@
 """Reading all the code in a skill, once, for every rule that asks."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from skillpress.gates.code import unasked
 from skillpress.gates.code.archives import open_archives
@@ -26,6 +26,7 @@ _READERS: dict[Language, Reader] = {
     "other": read_loosely,
 }
 _NEVER_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|bmp|ttf|otf|woff2?|mp[34]|wav|bin|dat|zip)$")
+_STRETCH = re.compile(r"(?s).{1,200000}(?:\n|\Z)|.{1,200000}")
 _OPAQUE: tuple[Medium, ...] = ("native", "bytecode", "pickle", "sealed", "data")
 
 
@@ -79,8 +80,8 @@ def _read(skill: Skill) -> Reading:
         machine.run(piece, Process(stdin=HOOK_INPUT if name == "hook" else UNKNOWN))
     for file in documents:
         _read_document(machine, file, file.path == skill.entry_name)
-    for file in {effect.site.file: None for effect in machine.effects if effect.kind == "unread"}:
-        _skim(machine, file)
+    for site in {effect.site: None for effect in machine.effects if effect.kind == "unread"}:
+        _skim(machine, site)
     machine.finish()
     for effect in machine.effects:
         reading.effects.setdefault(effect.kind, []).append(effect)
@@ -88,16 +89,13 @@ def _read(skill: Skill) -> Reading:
     return reading
 
 
-def _skim(machine: Machine, file: File) -> None:
+def _skim(machine: Machine, site: Site) -> None:
     """Code that is too much to follow must not hide a plain command that stands beside it."""
-    machine.steps = max(machine.steps, 0) + 4 * len(file.data) + 1000
-    if file.is_markdown:
-        return
-    for piece in bare_commands(file):
-        machine.run(replace(piece, site=piece.site._replace(origin="script")), Process())
-    for part in re.finditer(r"(?s).{1,200000}(?:\n|\Z)|.{1,200000}", file.text):
-        site = Site(file, *part.span(), "script")
-        machine.run(Piece("other", literal(part[0]), site, part.start().__add__), Process())
+    for piece in bare_commands(site):
+        machine.run(piece, Process())
+    for part in _STRETCH.finditer(site.file.text, site.start, site.end):
+        place = site._replace(start=part.start(), end=part.end())
+        machine.run(Piece("other", literal(part[0]), place, part.start().__add__), Process())
 
 
 def _languages(file: File) -> list[Language]:

@@ -140,6 +140,7 @@ class _Shell(Words):
         name = self.tree.text(target).partition("[")[0] if target else ""
         value = self.word(source) if source else ""
         old = self.process.names.get(name, "")
+        self.machine.spend((len(old) + len(value)) // 32)
         if node.children[1].type == "+=":
             value = join([old, value], FIELD if source and source.type == "array" else "")
         elif self.branching and old and not is_marked(value) and is_private(old):

