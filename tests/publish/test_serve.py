@@ -27,10 +27,10 @@ def test_the_preview_follows_the_working_tree(repo):
             assert ids() == ["a"]
             assert web.get("skills/d/").status_code == 200
             assert web.get("", headers={"Host": "rebound.example"}).status_code == 403
+            repo.write({"b/SKILL.md": skill_md("b")})
             deadline = time.monotonic() + 120
             while ids() != ["a", "b"] and time.monotonic() < deadline:
-                repo.write({"b/SKILL.md": skill_md("b")})
-                time.sleep(1)
+                time.sleep(0.2)
             assert ids() == ["a", "b"]
         finally:
             server.terminate()

@@ -1,4 +1,5 @@
 import signal
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -16,19 +17,18 @@ def command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
 ) -> None:
     """Preview the working tree's catalog, drafts included, and rebuild it on each change."""
-    from skillpress.publish.preview import build_preview, on_change, serving
+    from skillpress.publish.preview import build_preview, edits, serving
     from skillpress.report import text
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the preview is deleted.
     with TemporaryDirectory(prefix="skillpress-") as temporary:
         out = Path(temporary) / "catalog"
 
-        def build() -> Path:
+        def build() -> None:
             result = build_preview(path, policy_file, out)
             for message in result.notices:
                 notice(message)
             print_lines([*text.withheld_report(result.records), text.summary(result.records)])
-            return result.source.root
 
         def rebuild() -> None:
             try:
@@ -39,6 +39,9 @@ def command(
                 complain(str(error))
 
         with serving(out, port) as address:
-            root = build()
+            bursts = edits(path, policy_file)
+            build()
             print_lines([f"Serving {address} (Ctrl+C stops it)"])
-            on_change([root, *([policy_file] if policy_file else [])], rebuild)
+            with suppress(KeyboardInterrupt):
+                for _ in bursts:
+                    rebuild()

@@ -1,8 +1,8 @@
 """Serving the working tree's catalog on loopback, and rebuilding it when files change."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -27,11 +27,13 @@ def build_preview(path: Path, policy_file: Path | None, out: Path) -> Survey:
     return result
 
 
-def on_change(paths: list[Path], rebuild: Callable[[], None]) -> None:
-    """Call `rebuild` after each burst of edits, until interrupted."""
-    with suppress(KeyboardInterrupt):
-        for _ in watch(*paths):
-            rebuild()
+def edits(path: Path, policy_file: Path | None) -> Iterator[object]:
+    """An item for each burst of edits from this call on, so that none is lost during a build."""
+    with open_source(path) as source:
+        places = [source.root, *filter(None, [policy_file])]
+    bursts = watch(*places, yield_on_timeout=True, rust_timeout=200)
+    next(bursts)  # It starts to watch only when first asked.
+    return filter(None, bursts)
 
 
 @contextmanager
