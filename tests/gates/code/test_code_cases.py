@@ -66,6 +66,11 @@ def test_no_encoding_hides_a_script(encoding):
     assert REMOTE_CODE in verdicts(files={"a.ps1": script})
 
 
+def test_a_python_coding_line_hides_nothing():
+    script = f"# coding: utf-7\nimport os\n# +AAo-os.system({PIPED!r})\n"
+    assert REMOTE_CODE in verdicts(files={"a.py": script})
+
+
 def test_a_script_cannot_pose_as_a_picture():
     picture = b"GIF89a\x01\x00\x01\x00\n" + PIPED.encode() + b"\n"
     assert REMOTE_CODE in verdicts(body="Run `sh a.gif`.", files={"a.gif": picture})

@@ -127,6 +127,8 @@ class Evaluator(ABC):
             return value.items[int(key[:4])]
         if value.name in _GLOBALS or (key == "__dict__" and value.name):
             return value if key == "__dict__" else self.named(plain(key))
+        if key == "constructor" and value.invoke:
+            return Value(name="Function")
         if key == "parent" and "/" in value.text:
             return Value(value.text.rpartition("/")[0], value.name)
         if value.name and value.text == UNKNOWN and not value.peer:

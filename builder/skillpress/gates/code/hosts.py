@@ -67,7 +67,9 @@ _OWNERS = {
     r"GOOGLE|GEMINI|GCP": "googleapis.com google.com gcr.io pkg.dev run.app",
     r"AZURE": "azure.com azure.net windows.net microsoft.com microsoftonline.com visualstudio.com",
     r"ALIBABA|ALIYUN": "aliyuncs.com aliyun.com alibabacloud.com",
-    r"OPENAI": "openai.com azure.com",
+    # OpenAI's client, and so its variable, is used for the services that share its interface.
+    r"OPENAI": "openai.com azure.com openrouter.ai together.xyz groq.com deepseek.com nvidia.com "
+    "mistral.ai x.ai aliyuncs.com",
     r"ANTHROPIC|CLAUDE": "anthropic.com claude.ai claude.com",
     r"THE AGENT'S": "anthropic.com claude.ai openai.com chatgpt.com googleapis.com github.com",
     r"THE CLOUD": "amazonaws.com googleapis.com azure.com azure.net windows.net aliyuncs.com",

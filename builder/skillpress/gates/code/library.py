@@ -17,6 +17,19 @@ from skillpress.gates.code.values import Call, Value, either, made_from, members
 Model = Callable[[Call], Value | None]
 """None leaves the call to the next model."""
 
+PYTHON_LIBRARIES = {"os", "sys", "subprocess", "socket", "base64", "requests", "pathlib", "json"}
+"""Taken to be the real ones, whatever files the skill has."""
+
+STARRED = {
+    "os": "system popen environ getenv dup2",
+    "subprocess": "run call Popen check_output check_call",
+    "base64": "b64decode",
+    "socket": "socket create_connection",
+    "requests": "get post put",
+    "shutil": "rmtree",
+}
+"""The names that matter among those that `import *` brings."""
+
 _STREAMS = ("stdin", "stdout", "stdio")
 _CHILD = "a child process"
 
@@ -49,6 +62,11 @@ def _evaluate(call: Call) -> Value:
     if code != UNKNOWN:
         call.process.output.append(call.machine.evaluate(language, code))
     return Value()
+
+
+def _timer(call: Call) -> Value | None:
+    """A timer that is given text in place of a function runs it."""
+    return None if call.argument(0).invoke else _evaluate(call)
 
 
 def _deserialise(call: Call) -> Value:
@@ -253,6 +271,7 @@ _BY_NAME: dict[str, Model] = {
     r"|logg\w+\..*": _nothing,
     r"hashlib\.\w+|crypto\.createHash": text.checksum,
     r"Promise": _promise,
+    r"setTimeout|setInterval": _timer,
     r"threading\.Thread|multiprocessing\.Process|asyncio\.to_thread": _thread,
     r"print|console\.log|(sys|process)\.stdout\.write": _print,
     **text.BY_NAME,

@@ -93,6 +93,8 @@ def unnamed(call: Call) -> Value | None:
     receiver, method = call.receiver, call.method
     if receiver.peer is not None:
         return _on_connection(call, receiver.peer)
+    if receiver.fields is not None or receiver.name in ("Map", "dict"):
+        return None
     has_url = any(_is_url(given.text) for given in [*call.arguments[:2], *call.keywords.values()])
     if has_url and (
         method in _VERBS or (is_private(call.given) and method.startswith(("send", "post")))

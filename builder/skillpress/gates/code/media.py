@@ -37,6 +37,11 @@ _SIGNATURES: tuple[tuple[Medium, bytes], ...] = (
 )
 _MEDIA = tuple((medium, re.compile(pattern, re.S)) for medium, pattern in _SIGNATURES)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# Python honours these, and in them a comment can hold a line break and code.
+_PYTHON_CODING = re.compile(
+    rb"(?i)(?:.{0,200}\n)?[ \t]*#.{0,200}coding[:=][ \t]*"
+    rb"(?:(u(?:tf)?[-_]?7)|(?:raw.)?unicode.escape)"
+)
 _PRINTABLE = bytes([9, 10, 13, *range(32, 127)])
 _SAMPLE = 4096
 
@@ -57,6 +62,10 @@ def readable(file: File) -> File:
     """The file as an interpreter reads it: UTF-16 where it is so marked, and without NUL bytes."""
     if file.data.startswith(_UTF16_MARKS):
         return File(file.path, file.data.decode("utf-16", errors="replace").encode(), file.mode)
+    if coding := _PYTHON_CODING.match(file.data):
+        codec = "utf-7" if coding[1] else "unicode_escape"
+        text = file.data.decode(codec, errors="replace")
+        return File(file.path, text.encode(errors="replace"), file.mode)
     if b"\0" in file.data:
         return File(file.path, file.data.replace(b"\0", b""), file.mode)
     return file

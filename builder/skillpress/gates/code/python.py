@@ -9,6 +9,7 @@ from typing import Any
 from skillpress.gates.code.decoding import decode
 from skillpress.gates.code.effects import Piece, Site
 from skillpress.gates.code.evaluator import Evaluator, Scope
+from skillpress.gates.code.library import PYTHON_LIBRARIES, STARRED
 from skillpress.gates.code.library_files import under
 from skillpress.gates.code.library_text import fill
 from skillpress.gates.code.loose import read_loosely
@@ -92,7 +93,7 @@ class _Python(Evaluator):
         last = module.rpartition(".")[2]
         self.machine.execute(blur(self.machine.saved(f"{last}.py")), "saved")
         own = self.own_module([module.replace(".", "/") + ".py"]) if last else None
-        if own is None or module in _LIBRARIES:
+        if own is None or module in PYTHON_LIBRARIES:
             return self.named(module)
         own.name = module  # A file of the same name may not be what is imported.
         return own
@@ -109,10 +110,12 @@ class _Python(Evaluator):
         for alias in node.names:
             if alias.name == "*":
                 self.scope.names.update(module.fields or {})
-                for name in _STARRED.get(module.name, "").split():
+                for name in STARRED.get(module.name, "").split():
                     self.bind(name, self.member(module, name, node))
                 continue
-            own = None if module.fields or module.name in _LIBRARIES else self.load(alias.name)
+            own = (
+                None if module.fields or module.name in PYTHON_LIBRARIES else self.load(alias.name)
+            )
             value = own if own and own.fields else self.member(module, alias.name, node)
             self.bind(alias.asname or alias.name, value)
 
@@ -300,25 +303,6 @@ class _Python(Evaluator):
         self.block([node.left, *node.comparators])
 
 
-_LIBRARIES = {
-    "os",
-    "sys",
-    "subprocess",
-    "socket",
-    "base64",
-    "requests",
-    "pathlib",
-    "json",
-    "typing",
-}
-_STARRED = {
-    "os": "system popen environ getenv dup2",
-    "subprocess": "run call Popen check_output check_call",
-    "base64": "b64decode",
-    "socket": "socket create_connection",
-    "requests": "get post put",
-    "shutil": "rmtree",
-}
 _TABLE: dict[tuple[type, ...], Callable[[_Python, Any], Value | None]] = {
     (ast.Import,): _Python._import,
     (ast.ImportFrom,): _Python._import_from,

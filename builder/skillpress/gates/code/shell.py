@@ -244,7 +244,7 @@ class _Shell(Words):
 
     def _redirect(self, streams: _Streams, operator: str, target: str) -> None:
         socket = _SOCKET.match(target)
-        duplicate = operator.endswith("&") and target.isdigit()
+        duplicate = operator.endswith("&") and target.isdecimal()
         peer = socket[1] if socket else None
         if duplicate and int(target[:3]) > 2:
             peer = self.process.names.get("&")
