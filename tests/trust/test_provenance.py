@@ -27,6 +27,7 @@ def test_it_binds_the_root_document_to_its_inputs(cli, repo, tmp_path):
     policy = {"name": "policy", "digest": {"sha256": root.inputs.policy.removeprefix("sha256:")}}
     assert statement["predicate"]["buildDefinition"]["resolvedDependencies"] == [source, policy]
 
-    root.inputs = msgspec.structs.replace(root.inputs, model="acme/encoder@751bff37")
+    root.inputs = msgspec.structs.replace(root.inputs, model="acme/encoder@751bff37", scope="one")
     definition = json.loads(statement_for(document, root))["predicate"]["buildDefinition"]
+    assert definition["externalParameters"]["path"] == "one"
     assert definition["resolvedDependencies"][-1]["uri"] == "pkg:huggingface/acme/encoder@751bff37"

@@ -12,9 +12,10 @@ from skillpress.base.cache import Cache
 from skillpress.base.digests import digest_of, skill_digest
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.base.limits import describe_size
+from skillpress.base.paths import stays_inside
 from skillpress.client.limits import READER_LIMITS, ReaderLimits
 from skillpress.client.stores import Store, open_store
-from skillpress.client.unpack import Member, stays_inside, unpack_skill
+from skillpress.client.unpack import Member, unpack_skill
 from skillpress.formats import layout
 from skillpress.formats.document import decode
 from skillpress.formats.index import IndexCard

@@ -16,9 +16,9 @@ from typing import IO
 from skillpress.base.digests import digest_of, skill_digest
 from skillpress.base.errors import SkillpressError, VerificationError
 from skillpress.base.limits import LIMITS, describe_size
+from skillpress.base.paths import stays_inside
 from skillpress.formats.record import Mode
 
-_UNSAFE_PART = re.compile(r"\.{0,2}|(\.git|git~1)[. ]*(:.*)?|.*[\x00-\x1f\x7f\\].*", re.I | re.S)
 _NOT_ON_WINDOWS = re.compile(r'.*[<>:"|?*].*|.*[. ]|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?', re.I)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
 
@@ -28,11 +28,6 @@ class Member:
     path: str
     mode: Mode
     data: bytes
-
-
-def stays_inside(path: str) -> bool:
-    """Whether a relative path with forward slashes is below its folder on every system."""
-    return not re.match("[A-Za-z]:", path) and not any(map(_UNSAFE_PART.fullmatch, path.split("/")))
 
 
 class Archive:

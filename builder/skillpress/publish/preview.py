@@ -40,7 +40,7 @@ def edits(path: Path, policy_file: Path | None) -> Iterator[object]:
 def serving(folder: Path, port: int) -> Iterator[str]:
     """Gives the address."""
     try:
-        server = ThreadingHTTPServer((_LOOPBACK, port), partial(_Handler, directory=str(folder)))
+        server = _Server((_LOOPBACK, port), partial(_Handler, directory=str(folder)))
     except OSError as error:
         raise UsageError(f"port {port}: {error.strerror}", "Choose another with --port.") from error
     with server:
@@ -49,6 +49,11 @@ def serving(folder: Path, port: int) -> Iterator[str]:
             yield f"http://{_LOOPBACK}:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+class _Server(ThreadingHTTPServer):
+    # The `skills` installer asks for every archive at once, and drops those that are refused.
+    request_queue_size = 1024
 
 
 class _Handler(SimpleHTTPRequestHandler):

@@ -21,6 +21,7 @@ def statement_for(document: bytes, root: Root) -> bytes:
         "repository": root.repository,
         "commit": inputs.commit,
         "ref": f"refs/tags/{root.release.tag}" if root.release else None,
+        "path": None if inputs.scope == "." else inputs.scope,
         "policy": inputs.policy,
         "model": inputs.model,
         "asOf": inputs.as_of.astimezone(UTC),

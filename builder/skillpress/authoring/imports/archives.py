@@ -13,7 +13,7 @@ from typing import NamedTuple
 from skillpress.authoring.imports.trees import ComposedTree, Held
 from skillpress.base.errors import UsageError, VerificationError
 from skillpress.base.limits import LIMITS, MIB, describe_size
-from skillpress.client.unpack import stays_inside
+from skillpress.base.paths import stays_inside
 from skillpress.skill.file import File
 from skillpress.skill.package import SIGNATURE_FILE, SKILL_MD, Skill
 from skillpress.source.tree import EXECUTABLE, FILE, SYMLINK, Tree

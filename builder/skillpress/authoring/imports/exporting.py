@@ -10,7 +10,8 @@ from skillpress.authoring.imports.placing import members_of
 from skillpress.authoring.imports.spec_only import spec_only
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError, UsageError
-from skillpress.client.unpack import Member, stays_inside, write_members
+from skillpress.base.paths import stays_inside
+from skillpress.client.unpack import Member, write_members
 from skillpress.publish.archive import zip_of
 from skillpress.skill.discovery import discover
 from skillpress.skill.location import Location

@@ -14,9 +14,9 @@ from skillpress.authoring.imports.quarantine import Arrival, Refusal
 from skillpress.authoring.imports.syncing import updates
 from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
 from skillpress.base.errors import UsageError
+from skillpress.base.paths import stays_inside
 from skillpress.base.text import counted
 from skillpress.catalog.origins import read_lock
-from skillpress.client.unpack import stays_inside
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover
 from skillpress.skill.plugins import Plugins

@@ -11,9 +11,9 @@ import msgspec
 from skillpress.authoring.imports.trees import Borrowed, ComposedTree, Held
 from skillpress.authoring.imports.upstream import Offer, Upstream
 from skillpress.base.digests import digest_of
+from skillpress.base.paths import stays_inside
 from skillpress.base.text import one_line
 from skillpress.catalog.survey import survey
-from skillpress.client.unpack import stays_inside
 from skillpress.formats.document import encode
 from skillpress.formats.findings import Finding
 from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock, license_path

@@ -15,9 +15,9 @@ from skillpress.authoring.imports.addresses import Address
 from skillpress.authoring.imports.trees import Borrowed, ComposedTree, Held, mounted
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.limits import KIB
+from skillpress.base.paths import stays_inside
 from skillpress.catalog.origins import read_lock
 from skillpress.client import open_catalog
-from skillpress.client.unpack import stays_inside
 from skillpress.formats.root import Skipped
 from skillpress.gates.quality.licenses import is_license_file, license_in
 from skillpress.settings.policy import Policy

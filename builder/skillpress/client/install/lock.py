@@ -10,9 +10,9 @@ from msgspec import Struct
 from skillpress.base.digests import skill_digest
 from skillpress.base.errors import UsageError, VerificationError
 from skillpress.base.limits import MIB, describe_size
+from skillpress.base.paths import stays_inside
 from skillpress.client.install.scope import AGENTS
 from skillpress.client.succession import Edition
-from skillpress.client.unpack import stays_inside
 from skillpress.formats.document import SCHEMA, decode, encode
 from skillpress.formats.record import Artifact
 from skillpress.formats.trust import SignerPin

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillpress.base.limits import LIMITS, MIB, describe_size
+from skillpress.base.paths import stays_inside
 from skillpress.gates.rule import Example, Hit, Rule
 from skillpress.gates.structure.frontmatter import problem_hits
 from skillpress.gates.structure.portability import portability
@@ -15,7 +16,6 @@ from skillpress.source.tree import ancestors
 _INSTALLER_FILES = 1000
 _INSTALLER_BYTES = 50 * MIB
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
-_UNSAFE_PART = re.compile(r"\.{0,2}|(\.git|git~1)[. ]*(:.*)?|.*[\x00-\x1f\x7f\\].*", re.I | re.S)
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\..*)?", re.I)
 
 
@@ -149,7 +149,7 @@ def path_unsafe(skill: Skill, policy: Policy) -> Iterator[Hit]:
     for path in skill.files:
         if re.search("[\ud800-\udfff]", skill.repository_path(path)):
             yield Hit("the file's path is not UTF-8", path)
-        elif re.match("[A-Za-z]:", path) or any(map(_UNSAFE_PART.fullmatch, path.split("/"))):
+        elif not stays_inside(path):
             yield Hit(f"{path} is not a safe name to unpack", path)
 
 
