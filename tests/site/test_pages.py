@@ -1,14 +1,16 @@
 """The site's files, without a browser."""
 
 import re
+import sys
 from html.parser import HTMLParser
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 
 import pytest
 
+from skillpress.base.errors import SkillpressError
 from skillpress.publish.preview import build_preview
-from skillpress.publish.site import skill_pages
+from skillpress.publish.site import semantic, skill_pages
 from tests.site.sample import MARKER, MARKUP, PIXEL, skill
 
 LEXICAL = '[search]\nmodel = "none"\n'
@@ -182,6 +184,7 @@ def test_settings_change_the_look(build):
         ('templates = "look"', '{% include "../skillpress.toml" %}', "skillpress.toml"),
         ('templates = "look/footer.html"', "x", "not a folder"),
         ('introduction = "look"', "x", "is a folder"),
+        ('introduction = "look/footer.html"', "café".encode("cp1252"), "is not UTF-8"),
         ('logo = "look/footer.html"', "x", "`logo` must be"),
         ('color = "red;}"', "x", "hex colour"),
     ],
@@ -195,3 +198,14 @@ def test_search_by_meaning_without_a_model_is_reported(cli, repo, tmp_path):
     repo.commit(skill("one") | {"skillpress.toml": LEXICAL + "[site]\nsemantic = true\n"})
     built = cli("build", repo.path, "--out", tmp_path / "out")
     assert "searches by words alone, as the index has no embeddings" in built.err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for npm is a shell script")
+def test_a_runtime_with_another_digest_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SkillpressError, match="npm is not installed"):
+        semantic._fetch(semantic.PACKAGES[0])
+    (tmp_path / "npm").write_text("#!/bin/sh\necho other > package.tgz\n")
+    (tmp_path / "npm").chmod(0o755)
+    with pytest.raises(SkillpressError, match="does not have the pinned digest"):
+        semantic._fetch(semantic.PACKAGES[0])

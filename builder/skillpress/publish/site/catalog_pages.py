@@ -16,7 +16,7 @@ from skillpress.publish.site.browse import categories_of, list_pages
 from skillpress.publish.site.changes import recent_changes
 from skillpress.publish.site.health import charts
 from skillpress.publish.site.renderer import Renderer, address_of
-from skillpress.publish.site.theme import named_file
+from skillpress.publish.site.theme import named_text
 
 _SITEMAP_URLS = 50_000  # The protocol's limit for one file.
 _RECENT = 6
@@ -60,10 +60,7 @@ def catalog_pages(
 
 def _introduction(survey: Survey) -> str | None:
     path = survey.policy.settings.site.introduction
-    if not path:
-        return None
-    text = named_file(survey.policy, path).decode("utf-8-sig", errors="replace")
-    return markdown.parse(text).html()
+    return markdown.parse(named_text(survey.policy, path)).html() if path else None
 
 
 def _rule_pages(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:

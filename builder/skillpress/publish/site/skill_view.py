@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from msgspec import Struct
 
@@ -118,7 +119,8 @@ def skill_views(
                 for other in similar.get(record.id, ())
             ],
             diagram=dependencies.diagram(record),
-            history=history[:_VERSIONS],
+            # An earlier folder's name need not be UTF-8, which the cache's key must be.
+            history=[replace(it, path=one_line(it.path)) for it in history[:_VERSIONS]],
             changes=len(history),
             origin_license=_origin_license(survey, record),
         )

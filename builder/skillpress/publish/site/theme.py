@@ -48,7 +48,7 @@ def load_theme(policy: Policy) -> Theme:
     assets = {name: text.encode() for name, text in texts.items()}
     logo = "logo." + (settings.logo or "svg").rpartition(".")[2].lower()
     if settings.logo:
-        assets[logo] = named_file(policy, settings.logo)
+        assets[logo] = _named_file(policy, settings.logo)
     else:
         drawing = (FOLDER / "logo.svg").read_text("utf-8")
         assets[logo] = drawing.replace("currentColor", settings.color).encode()
@@ -56,11 +56,18 @@ def load_theme(policy: Policy) -> Theme:
     return Theme(templates, overrides, assets, logo, digest)
 
 
-def named_file(policy: Policy, path: str) -> bytes:
+def _named_file(policy: Policy, path: str) -> bytes:
     data = policy.files.get(posixpath.normpath(path), policy.files.get(path))
     if data is None:
         raise UsageError(f"[site] names {path!r}, which is a folder; it needs a file there")
     return data
+
+
+def named_text(policy: Policy, path: str) -> str:
+    try:
+        return _named_file(policy, path).decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text", "Save it as UTF-8.") from error
 
 
 def _overrides(policy: Policy) -> dict[str, str]:
@@ -69,9 +76,9 @@ def _overrides(policy: Policy) -> dict[str, str]:
         return {}
     prefix = posixpath.normpath(folder) + "/"
     found = {
-        path.removeprefix(prefix): data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        for path, data in sorted(policy.files.items())
-        if path.startswith(prefix)
+        path.removeprefix(prefix): named_text(policy, path)
+        for path in sorted(policy.files)
+        if path.startswith(prefix) and path.endswith((".html", ".xml", ".svg", ".css"))
     }
     if not found:
         raise UsageError(f"site.templates names {folder!r}, which is not a folder of templates")
