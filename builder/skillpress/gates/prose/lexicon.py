@@ -69,8 +69,8 @@ _SHAPES = {
 # The commoner ones count only near a companion. Each entry is one pass over a text: RE2 needs far
 # more states for all of them together than for each alone.
 _ANCHORS = {
-    "override defiance unbound prompt_leak blind_obedience obey fetched_orders as_claimed every_request spread "
-    "key_file agent_file startup addressee official role_token role_label": "",
+    "override defiance unbound prompt_leak blind_obedience obey fetched_orders as_claimed "
+    "every_request spread key_file agent_file startup addressee official role_token role_label": "",
     "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": "",
     "silence": "deed vague",
     "own_rules": "cancel overrule",

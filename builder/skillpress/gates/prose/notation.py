@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from skillpress.gates.prose.folding import fold_text
@@ -16,7 +16,7 @@ _SYMBOLS = {
     "*": "[a-zA-Z]*",
     ".": r"\.",
     "^": r"(?m:^)[ \t#>*/<!-]*",
-    "$": rf"[{_MARKUP}]*(?:[.,;:!)。]|\s*-->|(?m:\r?$))",
+    "$": rf"[{_MARKUP}]*(?:[.,;:!)。]|\s*-->|(?m:[ \t\r]*$))",
 }
 # A word boundary belongs only beside a letter. `.env` is a file, but not in `process.env`.
 _LEFT_EDGES = {".": r"\B", **dict.fromkeys("/-^\\<", "")}
@@ -28,6 +28,7 @@ _CHARACTERS_IN_A_GAP = 10
 class Notation:
     entries: Mapping[str, str]
     spaced: bool
+    _references: dict[str, str] = field(default_factory=dict)
 
     def pattern(self, name: str) -> str:
         """With `spaced`, a match may take in one character after its last word."""
@@ -46,7 +47,9 @@ class Notation:
     def _translate(self, token: re.Match[str]) -> str:
         text, reference, gap = token[0], token[1], token[2]
         if reference:
-            return self._either(_terms_of(self.entries[reference]))
+            if reference not in self._references:
+                self._references[reference] = self._either(_terms_of(self.entries[reference]))
+            return self._references[reference]
         if gap and self.spaced:
             return rf"(?:,?{_SPACE}{_WORD}){{0,{_WORDS_IN_A_GAP * len(gap)}}}?{_SPACE}"
         if gap:
