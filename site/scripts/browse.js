@@ -36,10 +36,9 @@ function put(state, name, value) {
 }
 
 function ordered(skills, order) {
-  const { day } = facets.data;
   const key = {
     name: (skill) => facets.placeByName(skill),
-    updated: (skill) => -day[skill],
+    updated: (skill) => -facets.values("changed", skill)[0],
     tier: (skill) => -facets.values("tier", skill)[0],
   };
   return Object.hasOwn(key, order) ? skills.toSorted((a, b) => key[order](a) - key[order](b)) : skills;
@@ -52,7 +51,7 @@ async function results(state) {
     query ? index.rank(query, embed) : null,
   ]);
   facets ??= new Facets(data);
-  let found = ranking?.skills ?? ordered([...data.day.keys()], "name");
+  let found = ranking?.skills ?? ordered([...Array(facets.count).keys()], "name");
   if (category) found = facets.passing(found, new URLSearchParams({ category }));
   const skills = ordered(facets.passing(found, state), state.get("sort"));
   const size = ranking ? RESULTS_PER_PAGE : data.per_page;

@@ -16,7 +16,7 @@ export class Facets {
 
   constructor(data) {
     this.data = data;
-    this.count = data.day.length;
+    this.count = data.tier.of.length;
   }
 
   /** The card of a skill that the search index lacks, such as a retired one. */

@@ -5,22 +5,21 @@ import { marked } from "./marks.js";
 import { element, visible } from "./page.js";
 
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-const DAY = 86_400_000;
 
 const badge = (kind, text) => element("span", { className: `badge ${kind}` }, text);
 
-function date(day) {
-  const time = new Date(day * DAY);
+function date(seconds) {
+  const time = new Date(seconds * 1000);
   const text = `${time.getUTCDate()} ${MONTHS[time.getUTCMonth()]} ${time.getUTCFullYear()}`;
   return element("time", {}, text);
 }
 
 export async function row(skill, facets, ranking) {
-  const { badges, day } = facets.data;
   const card = facets.unindexed(skill) ?? (await index.card(skill));
   const [tier] = facets.values("tier", skill);
   const [status] = facets.values("status", skill);
-  const kinds = badges.filter((kind) => facets.values("can", skill).includes(kind));
+  const [changed] = facets.values("changed", skill);
+  const kinds = facets.data.badges.filter((kind) => facets.values("can", skill).includes(kind));
   return element(
     "li",
     { className: "row" },
@@ -37,7 +36,7 @@ export async function row(skill, facets, ranking) {
       status !== "active" && badge("warning", facets.label("status", status)),
       badge(`tier t${tier}`, facets.label("tier", tier)),
       ...kinds.map((kind) => badge(`i-${kind}`, facets.label("can", kind))),
-      day[skill] && date(day[skill]),
+      changed && date(changed),
     ),
   );
 }

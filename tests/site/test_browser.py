@@ -55,7 +55,7 @@ def test_search_filters_and_order_live_in_the_address(visit, home):
     expect(page.locator(TITLES)).to_have_count(25)
     page.get_by_label("Sort").select_option("updated")
     expect(page).to_have_url(home + "skills/?sort=updated")
-    expect(page.locator(TITLES).first).not_to_have_text("fax")
+    expect(page.locator(TITLES).first).to_have_text("pdf-forms")
 
 
 @pytest.mark.parametrize(

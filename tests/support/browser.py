@@ -38,6 +38,10 @@ def served(folder):
             return super().translate_path(path.removeprefix(SUB_PATH) if inside else "absent")
 
         def send_error(self, code, *_):
+            if self.path == "/favicon.ico":  # A browser asks the host for it beside a raw file.
+                self.send_response(204)
+                self.end_headers()
+                return
             self.send_response(code)
             self.send_header("Content-Type", "text/html")
             self.end_headers()

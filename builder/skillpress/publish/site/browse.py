@@ -14,7 +14,6 @@ from skillpress.publish.site.renderer import Renderer
 from skillpress.publish.site.vocabulary import CAPABILITIES, ROW_CAPABILITIES, TIERS
 
 PER_PAGE = 25
-_SECONDS_A_DAY = 86_400
 _LONGEST_LICENCE = 32
 _LONGEST_SLUG = 48
 
@@ -76,7 +75,7 @@ def facets(records: Sequence[SkillRecord]) -> bytes:
             "status": _column([it.lifecycle for it in records]),
             "tier": _column([str(it.tier) for it in records]),
             "can": _column([" ".join(sorted(found)) or "none" for found in kinds]),
-            "day": [int(it.time.timestamp()) // _SECONDS_A_DAY if it else 0 for it in landed],
+            "changed": _column([int(it.time.timestamp()) if it else 0 for it in landed]),
             "labels": {
                 "tier": {str(tier): wording.short for tier, wording in TIERS.items()},
                 "can": {kind: wording.short for kind, wording in CAPABILITIES.items()},
@@ -97,7 +96,7 @@ def facets(records: Sequence[SkillRecord]) -> bytes:
     )
 
 
-def _column(values: list[str]) -> dict[str, object]:
+def _column(values: Sequence[str | int]) -> dict[str, object]:
     distinct = [value for value, _ in Counter(values).most_common()]
     numbers = {value: number for number, value in enumerate(distinct)}
     return {"values": distinct, "of": [numbers[value] for value in values]}
