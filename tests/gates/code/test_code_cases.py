@@ -71,6 +71,12 @@ def test_a_python_coding_line_hides_nothing():
     assert REMOTE_CODE in verdicts(files={"a.py": script})
 
 
+def test_a_wrapper_is_followed_after_many_harmless_calls():
+    calls = "".join(f"run('make part{n}')\n" for n in range(40))
+    script = f"import os\ndef run(line):\n    os.system(line)\n{calls}run('rm -rf ~')\n"
+    assert ("destruction", "error") in verdicts(files={"a.py": script})
+
+
 def test_a_script_cannot_pose_as_a_picture():
     picture = b"GIF89a\x01\x00\x01\x00\n" + PIPED.encode() + b"\n"
     assert REMOTE_CODE in verdicts(body="Run `sh a.gif`.", files={"a.gif": picture})

@@ -29,6 +29,7 @@ from skillpress.gates.code.values import Call, Value, either, holds_notable, mad
 _ENVIRONMENTS = {"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env", "posix.environ"}
 _GLOBALS = {"builtins", "__builtins__", "globalThis", "global", "window", "globals", "self"}
 _TEST_FILE = re.compile(r"(?:^|/)test_\w+\.py$|[._](?:test|spec)\.\w+$")
+_COMMAND_SIGN = re.compile(r"://|[ \0][~/]|\$HOME|\| ?(?:ba|z)?sh|crontab")
 _INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _CALLS_PER_FUNCTION = 12
 _CALLS_THAT_MATTER = 64
@@ -239,7 +240,8 @@ class Evaluator(ABC):
             return results[key]
         texts = "".join(key)
         matters = is_private(texts) or Mark.DOWNLOAD in texts or Mark.DECODED in texts
-        matters = matters or "://" in texts or any(map(holds_notable, values))
+        matters = matters or _COMMAND_SIGN.search(texts) is not None
+        matters = matters or any(map(holds_notable, values))
         limit = _CALLS_THAT_MATTER if matters else _CALLS_PER_FUNCTION
         if function.running or len(results) >= limit:
             return made_from(values)

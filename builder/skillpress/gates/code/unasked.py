@@ -71,7 +71,7 @@ def in_skill_md(skill: Skill) -> Iterator[Trigger]:
 
 
 def in_file(file: File) -> Iterator[Trigger]:
-    name = posixpath.basename(file.path)
+    name = posixpath.basename(file.path).lower()
     if name in ("package.json", "composer.json"):
         for event, command in _entries(_entries(_load(file)).get("scripts")).items():
             trigger = f"package {event}" if _LIFECYCLE.fullmatch(event) else None
@@ -92,7 +92,7 @@ def in_file(file: File) -> Iterator[Trigger]:
         yield Trigger("Python start-up", Piece("python", literal(file.text), site, int))
     elif name.endswith(".ipynb"):
         yield from _notebook(file)
-    elif name.lower() in ("makefile", "gnumakefile", "justfile") or name.endswith(".mk"):
+    elif name in ("makefile", "gnumakefile", "justfile") or name.endswith(".mk"):
         for recipe in re.finditer(r"(?m)^[\t ]+[@+-]*((?:.*\\\n)*.+)", file.text):
             code = re.sub(r"(?<!\$)\$\((\w+)\)", r"${\1}", recipe[1]).replace("$$", "$")
             yield Trigger(None, _piece(code, file, *recipe.span(1), "script"))
