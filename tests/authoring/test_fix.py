@@ -33,6 +33,8 @@ REPAIRS = {
     ),
     "apostrophe": (TOP + "license: 'Bob's own' # c\n", TOP + 'license: "Bob\'s own" # c\n'),
     "backslash": (TOP + 'license: "C:\\Users"\n', TOP + "license: 'C:\\Users'\n"),
+    "name": ("name: 'A!' # ours\ndescription: Sums.\n", "name: a # ours\ndescription: Sums.\n"),
+    "another name": ("name: Invoice Sums\ndescription: Sums.\n", None),
     "hash": (
         "name: a\ndescription: Posts to #finance daily.\n",
         'name: a\ndescription: "Posts to #finance daily."\n',

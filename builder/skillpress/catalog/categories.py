@@ -21,7 +21,7 @@ class _Groupings(msgspec.Struct):
 
 
 def categorise(records: Sequence[SkillRecord], tree: Tree) -> list[str]:
-    """Set each category from the first of: skills.sh.json, the field, the plugin, the folder."""
+    """Set each category from the first of: skills.sh.json, its field, plugin, folder or tags."""
     notices = []
     try:
         data = (tree.read_small(_GROUPINGS_FILE) or b"{}").decode("utf-8-sig")
@@ -32,7 +32,8 @@ def categorise(records: Sequence[SkillRecord], tree: Tree) -> list[str]:
     titles = {name: group.title for group in reversed(groups) for name in group.skills}
     for record in records:
         grouped = titles.get(record.name) or titles.get(posixpath.basename(record.path))
-        record.category = grouped or record.category or record.plugin or _folder(record.path)
+        choices = (grouped, record.category, record.plugin, _folder(record.path), *record.tags)
+        record.category = next(filter(None, choices), None)
     return notices
 
 

@@ -36,8 +36,8 @@ class Plugins:
     def _name_at(self, folder: str) -> str | None:
         for manifest in _MANIFESTS:
             if (data := self._read(join(folder, manifest))) is not None:
-                return _slug(_member(data, "name")) or _slug(posixpath.basename(folder))
-        return _slug(self._listed.get(folder))
+                return as_name(_member(data, "name")) or as_name(posixpath.basename(folder))
+        return as_name(self._listed.get(folder))
 
     @cached_property
     def _listed(self) -> dict[str, str]:
@@ -60,8 +60,8 @@ def _member(document: bytes, key: str) -> object:
         return None
 
 
-def _slug(name: object) -> str | None:
-    """An id becomes a path and a URL."""
+def as_name(name: object) -> str | None:
+    """The nearest valid name, as an id becomes a path and a URL."""
     if not isinstance(name, str):
         return None
     return _NOT_IN_NAMES.sub("-", name.lower())[:NAME_LENGTH].strip("-") or None

@@ -18,6 +18,7 @@ from skillpress.skill.fields import (
 from skillpress.skill.file import File
 from skillpress.skill.nodes import Mapping, Scalar
 from skillpress.skill.package import Skill
+from skillpress.skill.plugins import as_name
 
 _TEXT_FIELDS = ("name", "license", *PROSE_FIELDS)
 _JOINERS = {"words": " ", "terms": ", ", "phrases": "; "}
@@ -45,6 +46,7 @@ def repaired(
     if skill.frontmatter.problem:
         return tidy  # Half a repair would only move the error.
     skill = _checked(skill, list(_quote_cut(skill)), lambda *_: True)
+    skill = _checked(skill, list(_respell_name(skill)), lambda *_: True)
     for name in OWN_FIELDS:
         skill = _checked(skill, _move(skill, name, profile), _same_meaning)
     skill = _checked(skill, list(_quote_typed(skill)), _same_meaning)
@@ -126,6 +128,13 @@ def _quote_cut(skill: Skill) -> Iterator[Edit]:
     for _, value, comment in cut_by_comment(skill):
         if comment[1][1:2].isalnum():  # `#finance` is a word; `# finance` may be a real comment.
             yield Edit(value.start, comment.end(), quoted(value.text + comment[0].rstrip()))
+
+
+def _respell_name(skill: Skill) -> Iterator[Edit]:
+    """`PDF Forms` in the folder pdf-forms can only mean one thing."""
+    entry, name = skill.frontmatter.root.find("name"), skill.fields.text("name")
+    if entry and name and (slug := as_name(name)) and name != slug == skill.folder_name:
+        yield Edit(entry.value.start, entry.value.end, slug)
 
 
 def _quote_typed(skill: Skill) -> Iterator[Edit]:

@@ -1,7 +1,6 @@
 """What the Agent Skills specification asks of its own fields, and of the body."""
 
 import difflib
-import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -12,6 +11,7 @@ from skillpress.settings.policy import Policy
 from skillpress.skill.fields import COMPATIBILITY_LENGTH, DESCRIPTION_LENGTH, NAME_LENGTH
 from skillpress.skill.nodes import Entry, Mapping, Node, Scalar, Sequence
 from skillpress.skill.package import SKILL_MD, Skill
+from skillpress.skill.plugins import as_name
 
 _NAME_BYTES = 3 * NAME_LENGTH
 _ADVISED_LINES = 500
@@ -93,8 +93,10 @@ def _name_entry(skill: Skill) -> Entry | None:
 ).on_skill
 def name_invalid(skill: Skill, policy: Policy) -> Iterator[Hit]:
     if (entry := _name_entry(skill)) and (fault := name_fault(skill.name)):
-        slug = re.sub(r"[\W_]+", "-", skill.name.lower())[:NAME_LENGTH].strip("-")
+        slug = as_name(skill.name)
         fix = f"Use lower-case letters, digits and hyphens, such as `{slug}`." if slug else None
+        if slug and slug == skill.folder_name:
+            fix = f"Call it `{slug}`, as its folder is. `skillpress check --fix` does it."
         yield Hit(f"the name {fault}", None, entry.value.start, entry.value.end, fix=fix)
 
 
