@@ -23,7 +23,7 @@ from skillpress.gates.rule import Example
 from skillpress.skill.discovery import discover
 from skillpress.source.source import open_source
 
-CASES = sorted((Path(__file__).parents[1] / "tests/gates/cases").glob("*.yaml"))
+CASES = [Path(__file__).with_name("cases.yaml")]
 SECURITY_GATES = ("content", "capability")
 
 
