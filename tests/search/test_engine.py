@@ -1,5 +1,7 @@
 import json
 import shutil
+import socketserver
+import threading
 
 import pytest
 
@@ -8,6 +10,7 @@ from skillpress.formats import index
 from skillpress.search.answers import Filters
 from skillpress.search.engine import Engine
 from skillpress.settings.policy import parse_policy
+from skillpress.settings.search import DEFAULT_MODEL
 from tests.support.indexes import card, engine_of, ids, index_of, real_model, three_cards
 
 OTHERS = [
@@ -186,3 +189,25 @@ def test_a_folder_without_a_usable_model_is_an_error(model, model_folder, monkey
     (model_folder / "model.onnx").unlink()
     with pytest.raises(UsageError, match="holds no model"):
         index_of(three_cards(), model=model)
+
+
+def test_a_hub_that_cannot_be_reached_is_asked_once(monkeypatch, tmp_path):
+    from huggingface_hub import constants
+
+    asked = []
+
+    class HangsUp(socketserver.BaseRequestHandler):
+        def handle(self):
+            asked.append(self.request.recv(4))
+
+    with socketserver.TCPServer(("127.0.0.1", 0), HangsUp) as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        template = f"http://127.0.0.1:{hub.server_address[1]}/{{repo_id}}/{{revision}}/{{filename}}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("SKILLPRESS_MODEL", raising=False)
+        built = index_of(three_cards(), model=DEFAULT_MODEL)
+        hub.shutdown()
+    assert (built.model, asked) == (None, [b"HEAD"])

@@ -4,6 +4,7 @@ Only the default model is ever downloaded. A repository or a catalog can name an
 loaded only if the user has put it on this machine.
 """
 
+import contextlib
 import hashlib
 import os
 from dataclasses import dataclass
@@ -76,6 +77,7 @@ def _from_hub(model: str) -> ModelFiles:
     try:
         # With a commit for a revision, a file that is in the cache costs no request.
         if is_default:
+            _require_cached_or_reachable(name, revision)
             hf_hub_download(name, _WEIGHTS[0], revision=revision)
         found = hf_hub_download(
             name, _TOKENIZER, revision=revision, local_files_only=not is_default
@@ -91,6 +93,18 @@ def _from_hub(model: str) -> ModelFiles:
             f"Run `hf cache rm model/{name}` to have them fetched again.",
         )
     return files
+
+
+def _require_cached_or_reachable(name: str, revision: str) -> None:
+    """Asks once. With no network, a download would retry aloud for half a minute in each run."""
+    import huggingface_hub as hub
+    from huggingface_hub.errors import HfHubHTTPError
+
+    for file in (_WEIGHTS[0], _TOKENIZER):
+        if not isinstance(hub.try_to_load_from_cache(name, file, revision=revision), str):
+            with contextlib.suppress(HfHubHTTPError):  # A busy hub is worth those retries.
+                hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision))
+            return
 
 
 def _unavailable(model: str) -> ModelUnavailableError:
