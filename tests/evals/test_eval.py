@@ -238,3 +238,9 @@ def test_wrong_usage(lab):
     assert "no cases to run" in lab.run().err
     lab.repo.write({"skillpress.toml": POLICY.replace('["CI"]', '["Cl"]')})
     assert "not in trust.publishers" in lab.run().err
+
+
+def test_the_agent_is_told_of_its_input_files(lab):
+    case = {"prompt": "Read it.", "files": ["in.txt"], "assertions": ["equals: 7"]}
+    lab.skill([case], **{"evals/in.txt": "7"})
+    assert lab.verdicts("print(open(sys.stdin.read().split()[-1]).read())") == ["passed"]

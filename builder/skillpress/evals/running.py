@@ -25,10 +25,10 @@ from skillpress.source.tree import is_within
 
 _OUTPUT_BYTES = 4 * MIB
 _SKILL_HOMES = (".agents/skills", ".claude/skills")
-# With these, an agent that a skill has talked round could sign its own result.
+# With these, an agent that a skill has talked round could sign its own result, or act as the user.
 _KEPT_BACK = (
     *("SKILLPRESS_SIGNING_KEY", "SKILLPRESS_KEY_PASSWORD", "SIGSTORE_ID_TOKEN", KEY_VARIABLE),
-    *("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_URL"),
+    *("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_URL", "SKILLPRESS_TOKEN"),
 )
 
 
@@ -75,7 +75,7 @@ class Bench:
             before = _state(folder)
             environment = {name: "" for name in _KEPT_BACK if name in os.environ}
             environment["SKILLPRESS_SKILL_DIR"] = str(folder / _SKILL_HOMES[0] / skill.name)
-            prompt = case.prompt.encode(errors="replace")
+            prompt = _prompt(case).encode(errors="replace")
             try:
                 output = run_command(
                     self.agent, prompt, self.seconds, _OUTPUT_BYTES, folder, environment
@@ -91,6 +91,12 @@ def program_name(command: str) -> str:
     first = re.match(r"""\s*(?:"([^"]*)"|'([^']*)'|(\S*))""", command)
     assert first is not None
     return one_line(re.split(r"[/\\]", first[first.lastindex or 0])[-1], 60)
+
+
+def _prompt(case: Case) -> str:
+    """An agent that is not told of its input files has no reason to look for them."""
+    unnamed = ", ".join(path for path in case.files if path not in case.prompt)
+    return f"{case.prompt}\n\nInput files: {unnamed}" if unnamed else case.prompt
 
 
 def _furnish(folder: Path, skill: Skill, case: Case) -> None:
