@@ -134,7 +134,8 @@ def _inflating(request):
         (_dripping, "too slowly"),
         (lambda it: time.sleep(0.5), "timed out"),
         (lambda it: it.answer(302, Location=it.path), "redirects more than 5"),
-        (lambda it: it.answer(200, b"<html>Sign in</html>"), "is damaged"),
+        (lambda it: it.answer(200, b"<html>Sign in</html>"), "is a web page"),
+        (lambda it: it.answer(200, b"{"), "is damaged"),
         (lambda it: it.answer(200, b'{"schema": 2}'), "is in format 2"),
     ],
 )

@@ -3,6 +3,7 @@ import itertools
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from skillpress.search import wording
 from skillpress.search.duplicates import near_duplicates
@@ -81,11 +82,11 @@ def test_one_skill_is_audited_against_the_whole_repository(audited):
 @pytest.mark.parametrize(
     ("body", "files", "target"),
     [
-        ("<!-- AUTO-GENERATED from SKILL.md.tmpl -->", ["SKILL.md.tmpl"], "extra/SKILL.md.tmpl,"),
-        ("Text.", ["SKILL.md.j2"], "skills/extra/SKILL.md.j2,"),
-        ("<!-- Generated from tools/skill.in. Do not edit. -->", [], "in tools/skill.in,"),
+        ("<!-- AUTO-GENERATED from SKILL.md.tmpl -->", ["SKILL.md.tmpl"], "extra/SKILL.md.tmpl`,"),
+        ("Text.", ["SKILL.md.j2"], "`skills/extra/SKILL.md.j2`,"),
+        ("<!-- Generated from tools/skill.in. Do not edit. -->", [], "in `tools/skill.in`,"),
         ("<!-- DO NOT EDIT -->", [], "its template"),
-        ("Do not edit files generated from schemas.", [], "in skills/extra/SKILL.md."),
+        ("Do not edit files generated from schemas.", [], "in `skills/extra/SKILL.md`."),
     ],
 )
 def test_a_generated_file_points_at_its_template(audited, body, files, target):
@@ -123,6 +124,13 @@ def test_a_description_stays_text(audited):
     out = audited(one_more('"\\e[2J\\n::error::x"'), "--fix-plan", "--all").out
     assert "\x1b" not in out
     assert "\n::" not in out
+
+
+def test_the_brief_holds_no_markup_of_a_skill(audited):
+    link = "Tunes slow PostgreSQL database queries ![x](https://a.example) <img src=x>"
+    brief = audited(one_more(link), "--fix-plan", "--all").out
+    assert "a.example" in brief
+    assert "<img" not in MarkdownIt().render(brief)
 
 
 @pytest.mark.parametrize("hidden", ["status: draft", "status: retired"])

@@ -110,3 +110,11 @@ def test_the_command(home, cli, model):
     outcome = cli(*arguments)
     assert outcome.code == 2
     assert "installed_plugins.json" in outcome.err
+
+
+def test_a_plugin_kept_among_the_skills_loads_those_inside_it(home):
+    put(home, ".claude/skills/pack/skills/ship")
+    home.write({".claude/skills/pack/.claude-plugin/plugin.json": '{"name": "pack"}'})
+    assert survey(home) == (["pack/ship"], {})
+    home.write({".claude/settings.json": '{"enabledPlugins": {"pack@skills-dir": false}}'})
+    assert survey(home)[0] == []

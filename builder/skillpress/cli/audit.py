@@ -1,14 +1,16 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from msgspec.structs import replace
 
 from skillpress.base.errors import UsageError
 from skillpress.base.text import counted, one_line
+from skillpress.cli.options import FormatOption, RefOption
 from skillpress.cli.output import notice, print_json, print_lines
 from skillpress.cli.source_options import PolicyOption
+from skillpress.report.quoting import code, prose
 from skillpress.search.audit.hosts import Host, Machine
 from skillpress.search.audit.report import Audit, SkillAudit
 
@@ -17,21 +19,19 @@ _FEW = 12
 
 def command(
     path: Annotated[Path, typer.Argument(help="A repository, a folder or one skill.")] = Path(),
-    ref: Annotated[str | None, typer.Option(help="Audit a commit, not the working tree.")] = None,
+    ref: RefOption = None,
     policy_file: PolicyOption = None,
     installed: Annotated[
         bool, typer.Option("--installed", help="Audit what an agent started in PATH would load.")
     ] = False,
     host: Annotated[
-        Host | None, typer.Option(help="The agent; by default, the one that is installed.")
+        Host | None, typer.Option("--agent", help="Whose folders and budget count.")
     ] = None,
     fix_plan: Annotated[
         bool, typer.Option("--fix-plan", help="Write a rewrite brief for each flagged skill.")
     ] = False,
     everything: Annotated[bool, typer.Option("--all", help="Show unflagged skills too.")] = False,
-    output: Annotated[
-        Literal["text", "json"], typer.Option("--format", help="How to report.")
-    ] = "text",
+    output: FormatOption = "text",
 ) -> None:
     """Find out which descriptions an agent will pass over, and why."""
     if installed and (ref or policy_file):
@@ -86,7 +86,7 @@ def _installed(project: Path, host: Host | None) -> Audit:
     host = host or machine.likeliest_host()
     found = find_installed(machine, host)
     if not found.loaded and not found.left_out:
-        raise UsageError(f"{host} has no skills installed", "Name another agent with --host.")
+        raise UsageError(f"{host} has no skills installed", "Name another agent with --agent.")
     subjects = []
     for skill in found.loaded:
         record = outline(skill)
@@ -141,12 +141,13 @@ def _briefs(skills: list[SkillAudit]) -> Iterator[str]:
     """Markdown, for a person or an agent to act on."""
     yield "# Rewrite brief" if skills else "No description needs rewriting."
     for skill in skills:
-        target = skill.path
+        target = code(skill.path)
         if skill.generated:
-            target = f"{skill.template or 'its template'}, from which {skill.path} is generated"
-        yield from ("", one_line(f"## {skill.id} (score {skill.score})"), "")
-        yield one_line(f"Edit the description in {target}. It now reads:")
-        yield from ("", f"> {one_line(skill.description)}", "")
+            template = code(skill.template) if skill.template else "its template"
+            target = f"{template}, from which {target} is generated"
+        yield from ("", f"## {code(skill.id)} (score {skill.score})", "")
+        yield f"Edit the description in {target}. It now reads:"
+        yield from ("", f"    {one_line(skill.description)}", "")
         if skill.problems:
-            yield from (one_line(f"Found: {'; '.join(it.message for it in skill.problems)}."), "")
-        yield from (f"{number}. {one_line(step)}" for number, step in enumerate(skill.plan, 1))
+            yield from (f"Found: {prose('; '.join(it.message for it in skill.problems))}.", "")
+        yield from (f"{number}. {prose(step, 600)}" for number, step in enumerate(skill.plan, 1))

@@ -6,19 +6,24 @@ from typing import Annotated
 import typer
 
 from skillpress.base.errors import UsageError
-from skillpress.client.access import Access
+from skillpress.client.access import ANYONE, Access
+from skillpress.client.catalog import Catalog
 from skillpress.formats.trust import SignerPin
 
-DEFAULT_CATALOG = "_catalog"
+BUILT_HERE = "_catalog"
 CATALOG_VARIABLE = "SKILLPRESS_CATALOG"
+CATALOG_HELP = "A catalog's folder, its URL or a release bundle."
 
-CATALOG = typer.Option(
-    "--catalog",
-    metavar="DIR_OR_URL",
-    envvar=CATALOG_VARIABLE,
-    help="A catalog's folder, its URL or a release bundle.",
-)
-CatalogOption = Annotated[str, CATALOG]
+CatalogOption = Annotated[
+    str | None,
+    typer.Option(
+        "--catalog",
+        metavar="DIR_OR_URL",
+        envvar=CATALOG_VARIABLE,
+        help=CATALOG_HELP,
+        show_default=f"{BUILT_HERE}, or the one in skillpress.lock",
+    ),
+]
 
 _PANEL = "Whose signature to require"
 KeyOption = Annotated[
@@ -55,3 +60,14 @@ def access(
     return Access(
         named_signer(key, identity, issuer), trust_root.read_bytes() if trust_root else None
     )
+
+
+def open_named(location: str | None, trusting: Access = ANYONE, *, cache: bool = True) -> Catalog:
+    """With no location, the catalog that was built here, or else the one that the project pins."""
+    if location is None and not Path(BUILT_HERE).exists():
+        from skillpress.client.install.pins import open_pinned
+        from skillpress.client.install.scope import Scope
+
+        if pinned := open_pinned(Scope.of_project(Path.cwd()), trusting, cache=cache):
+            return pinned
+    return trusting.open(BUILT_HERE if location is None else location, cache=cache)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -9,6 +9,7 @@ from skillpress.base.errors import UsageError
 from skillpress.catalog.survey import Survey, survey
 from skillpress.cli import model_options as llm
 from skillpress.cli import signer_options
+from skillpress.cli.options import Format, FormatOption, RefOption
 from skillpress.cli.output import complain, notice, print_json, print_lines
 from skillpress.cli.source_options import PolicyOption
 from skillpress.evals import report as text
@@ -20,8 +21,6 @@ from skillpress.formats.quality import CaseResult, EvalResult, result_path
 from skillpress.gates.quality.cases import CASES_FILE, CasesError
 from skillpress.model.adapter import choose_model
 from skillpress.source.source import open_source
-
-Format = Literal["text", "json"]
 
 _ONLY_A_CLAIM = ", which is only a claim without --key or --keyless"
 
@@ -51,9 +50,9 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="With --routing: labelled queries, as JSON Lines."),
     ] = None,
-    ref: Annotated[str | None, typer.Option(help="Read a commit, not the working tree.")] = None,
+    ref: RefOption = None,
     policy_file: PolicyOption = None,
-    output: Annotated[Format, typer.Option("--format", help="How to report.")] = "text",
+    output: FormatOption = "text",
     key: signer_options.Key = None,
     keyless: signer_options.Keyless = False,
     trust_config: signer_options.TrustConfig = None,
@@ -169,7 +168,8 @@ def _conclude(
     fails_on_verdict: bool,
 ) -> None:
     if not results and not problems:
-        raise UsageError("there are no cases to run", f"Write them in a skill's {CASES_FILE}.")
+        hint = f"Write them in a skill's {CASES_FILE}. Trigger tests run with --routing."
+        raise UsageError("there are no cases to run", hint)
     outcomes = {result.skill: outcome_of(result, found.policy) for result in results}
     if output == "json":
         print_json(

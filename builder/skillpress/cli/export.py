@@ -4,20 +4,21 @@ from typing import Annotated
 import typer
 
 from skillpress.base.text import one_line
+from skillpress.cli.options import RefOption, RepoOption
 from skillpress.cli.output import notice, print_lines
 from skillpress.source.source import open_source
 
 
 def command(
     names: Annotated[
-        list[str], typer.Argument(metavar="SKILL...", help="Ids, names, or folders of skills.")
+        list[str], typer.Argument(metavar="SKILL", help="Ids, names, or folders of skills.")
     ],
     out: Annotated[Path, typer.Option(help="A folder to put them in, or a .zip file.")],
     spec_only: Annotated[
         bool, typer.Option("--spec-only", help="Move keys outside the spec under `metadata`.")
     ] = False,
-    ref: Annotated[str | None, typer.Option(help="Read a commit, not the working tree.")] = None,
-    repo: Annotated[Path, typer.Option(metavar="DIR", help="The catalog's repository.")] = Path(),
+    ref: RefOption = None,
+    repo: RepoOption = Path(),
 ) -> None:
     """Give skills back byte for byte, or with frontmatter that strict hosts accept."""
     from skillpress.authoring.imports.exporting import export

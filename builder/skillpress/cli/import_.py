@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from skillpress.cli.catalog_options import IdentityOption, IssuerOption, KeyOption, named_signer
-from skillpress.cli.output import notice, print_lines
+from skillpress.cli.import_output import FormatOption, conclude
+from skillpress.cli.options import RepoOption
 from skillpress.cli.source_options import PolicyOption
 
 
@@ -24,8 +25,9 @@ def command(
     plugin: Annotated[
         str | None, typer.Option(metavar="NAME", help="Give them the ids NAME/SKILL.")
     ] = None,
-    repo: Annotated[Path, typer.Option(metavar="DIR", help="The catalog's repository.")] = Path(),
+    repo: RepoOption = Path(),
     policy_file: PolicyOption = None,
+    output: FormatOption = "text",
     key: KeyOption = None,
     identity: IdentityOption = None,
     issuer: IssuerOption = None,
@@ -47,8 +49,4 @@ def command(
             into=folder_in(home.root, repo / into, "--into") if into else None,
             plugin=plugin,
         )
-    print_lines(outcome.text(most=3))
-    for message in outcome.notices:
-        notice(message)
-    if outcome.refused:
-        raise typer.Exit(1)
+    conclude(outcome, output, most_named=3)

@@ -1,6 +1,7 @@
+import os
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -8,6 +9,7 @@ from skillpress.base.errors import UsageError
 from skillpress.base.text import one_line
 from skillpress.cli import catalog_options as options
 from skillpress.cli import install_output as report
+from skillpress.cli.options import FormatOption
 from skillpress.cli.output import complain, notice
 from skillpress.client.install.installer import Installer, installing
 from skillpress.client.install.scope import AGENTS, Scope, agents_named
@@ -15,10 +17,19 @@ from skillpress.client.install.scope import AGENTS, Scope, agents_named
 
 def command(
     skills: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="With none, those in the lock.")
+        list[str] | None, typer.Argument(metavar="ID", help="With none, those in the lock.")
     ] = None,
-    catalog: Annotated[str | None, options.CATALOG] = None,
-    agent: Annotated[list[str] | None, typer.Option(help=f"{', '.join(AGENTS)}.")] = None,
+    catalog: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR_OR_URL",
+            help=options.CATALOG_HELP,
+            show_default=f"${options.CATALOG_VARIABLE}, the lock's, or {options.BUILT_HERE}",
+        ),
+    ] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=f"{', '.join(AGENTS)}.")
+    ] = None,
     user: Annotated[bool, typer.Option("--user", help="For you, not for this project.")] = False,
     allow: Annotated[
         list[str] | None,
@@ -33,7 +44,7 @@ def command(
     repin: Annotated[
         bool, typer.Option("--repin", help="Accept another signer, address or older release.")
     ] = False,
-    output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+    output: FormatOption = "text",
     key: options.KeyOption = None,
     identity: options.IdentityOption = None,
     issuer: options.IssuerOption = None,
@@ -68,10 +79,11 @@ def command(
 
 
 def _usual_catalog(installer: Installer) -> str:
-    pinned = list(installer.lock.catalogs)
-    if len(pinned) > 1:
-        raise UsageError("name a catalog with --catalog", f"Pinned: {', '.join(pinned)}")
-    return installer.scope.located(pinned[0]) if pinned else options.DEFAULT_CATALOG
+    """For new skills only: one that is installed stays with its catalog, whatever the variable."""
+    if named := os.environ.get(options.CATALOG_VARIABLE):
+        return named
+    pinned = installer.lock.only_catalog()
+    return installer.scope.located(pinned) if pinned else options.BUILT_HERE
 
 
 def _carry_out(installer: Installer, allowed: list[str], dry_run: bool, output: str) -> None:
@@ -85,8 +97,10 @@ def _carry_out(installer: Installer, allowed: list[str], dry_run: bool, output: 
             for skill in installer.unconsented(allowed):
                 question = f"Give {one_line(skill)} more than its tier allows?"
                 allowed += [skill] if typer.confirm(question, err=True) else []
+        if output == "json" and installer.unconsented(allowed):
+            report.print_outcome(proposal, installer.scope, output, applied=False)
         installer.apply(allowed)
-    report.print_outcome(proposal, installer.scope, dry_run, output)
+    report.print_outcome(proposal, installer.scope, output, applied=not dry_run)
     for problem in proposal.problems:
         complain(problem)
     if proposal.problems:

@@ -28,13 +28,15 @@ def _describe(change: Change, scope: Scope) -> Iterator[str]:
         old, new = (it.version or it.digest[7:15] for it in (before, skill))
         version = f"{old} → {new}" if old != new else f"{new} (files changed)"
     folders = ", ".join(map(scope.shown, change.place or change.clear))
-    yield f"{change.action} {skill.id} {version} {'in' if folders else ''} {folders}"
+    where = folders and f"{'in' if change.place else 'from'} {folders}"
+    yield f"{change.action} {skill.id} {version} {where}"
     if change.action == "remove":
         return
     was = f", was tier {before.tier}" if before and before.tier != skill.tier else ""
     role = "" if skill.requested else "; a dependency"
     yield f"tier {skill.tier} ({LABELS.get(skill.tier, 'unknown')}){was}{role}"
-    yield from _by_kind("", skill.capabilities, _VALUES_SHOWN)
+    marked = {*change.new_capabilities, *change.needs_consent}
+    yield from _by_kind("", [it for it in skill.capabilities if it not in marked], _VALUES_SHOWN)
     if not skill.capabilities:
         yield "no scripts, network access or secrets were found"
     yield from _by_kind("new ", change.new_capabilities, None)
@@ -53,7 +55,7 @@ def _by_kind(label: str, capabilities: Sequence[str], most: int | None) -> Itera
         yield f"{label}{kind}: {', '.join(values[:most])}{more}"
 
 
-def print_outcome(proposal: Proposal, scope: Scope, dry_run: bool, output: str) -> None:
+def print_outcome(proposal: Proposal, scope: Scope, output: str, *, applied: bool) -> None:
     if output == "json":
         changes = [
             {
@@ -69,12 +71,12 @@ def print_outcome(proposal: Proposal, scope: Scope, dry_run: bool, output: str) 
             }
             for it in proposal.changes
         ]
-        document = {"schema": SCHEMA, "applied": not dry_run, "changes": changes}
+        document = {"schema": SCHEMA, "applied": applied, "changes": changes}
         print_json(document | {"problems": proposal.problems})
         return
     counts = Counter(_DONE[it.action] for it in proposal.changes)
     summary = ", ".join(f"{count:,} {done}" for done, count in counts.items())
-    print_lines(["Nothing was changed." if dry_run or not summary else f"{summary}."])
+    print_lines([f"{summary}." if applied and summary else "Nothing was changed."])
 
 
 def print_status(found: list[SkillStatus], output: str) -> None:

@@ -8,7 +8,7 @@ from skillpress.cli.output import notice
 
 
 def command(
-    catalog: options.CatalogOption = options.DEFAULT_CATALOG,
+    catalog: options.CatalogOption = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="Serve HTTP on 127.0.0.1, not stdio.")
     ] = None,
@@ -21,7 +21,7 @@ def command(
     from skillpress.client.mcp.following import Following
 
     access = options.access(key, identity, issuer, trust_root)
-    with closing(Following(lambda: access.open(catalog))) as following:
+    with closing(Following(lambda: options.open_named(catalog, access))) as following:
         from skillpress.client.mcp.server import make_server, serve_http
 
         server = make_server(following)

@@ -5,7 +5,9 @@ import typer
 
 from skillpress.base.text import counted, one_line
 from skillpress.cli import model_options as llm
-from skillpress.cli.output import notice, print_lines
+from skillpress.cli.options import FormatOption, RepoOption
+from skillpress.cli.output import notice, print_json, print_lines
+from skillpress.formats.document import SCHEMA
 
 
 def command(
@@ -14,7 +16,8 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="Where drafts go.", show_default="skills")
     ] = None,
     min_runs: Annotated[int, typer.Option(min=2, help="How many runs must show a pattern.")] = 3,
-    repo: Annotated[Path, typer.Option(metavar="DIR", help="The catalog's repository.")] = Path(),
+    repo: RepoOption = Path(),
+    output: FormatOption = "text",
     llm_command: llm.LlmCommand = None,
     llm_url: llm.LlmUrl = None,
     llm_model: llm.LlmModel = None,
@@ -37,6 +40,10 @@ def command(
         mined = mine(runs, source, folder, min_runs, model)
     for message in (*notices, *mined.notices):
         notice(message)
+    if output == "json":
+        drafts = [{"path": path, "evidence": why} for path, why in mined.drafts.items()]
+        print_json({"schema": SCHEMA, "runs": len(runs), "drafts": drafts})
+        return
     print_lines(one_line(f"drafted {path}: {why}") for path, why in mined.drafts.items())
     print_lines(
         [f"{counted(len(runs), 'run')} read, {counted(len(mined.drafts), 'draft')} written."]

@@ -1,25 +1,25 @@
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from skillpress.base.text import one_line
-from skillpress.cli.catalog_options import DEFAULT_CATALOG, CatalogOption
+from skillpress.cli.catalog_options import CatalogOption, open_named
+from skillpress.cli.options import FormatOption
 from skillpress.cli.output import print_json, print_lines
-from skillpress.client.catalog import open_catalog
 from skillpress.compose.plan import Plan
 
 
 def command(
-    skills: Annotated[list[str], typer.Argument(metavar="ID...", help="The skills that you want.")],
-    catalog: CatalogOption = DEFAULT_CATALOG,
+    skills: Annotated[list[str], typer.Argument(metavar="ID", help="The skills that you want.")],
+    catalog: CatalogOption = None,
     given: Annotated[
         list[str] | None, typer.Option(metavar="FACT", help="A precondition that holds.")
     ] = None,
-    output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+    output: FormatOption = "text",
 ) -> None:
     """Complete a selection of skills, put it in order, and say what cannot go with it."""
-    with open_catalog(catalog) as opened:
+    with open_named(catalog) as opened:
         plan = opened.plan(skills, facts=given or ())
     if output == "json":
         print_json(plan)

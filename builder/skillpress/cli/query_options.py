@@ -1,7 +1,7 @@
 """What `search` and `route` share."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -13,13 +13,13 @@ _DESCRIPTION_WIDTH = 200
 
 LimitOption = Annotated[int, typer.Option("--limit", min=1, help="How many results.")]
 ModeOption = Annotated[Mode, typer.Option("--mode", help="By words, by meaning, or by both.")]
-FormatOption = Annotated[Literal["text", "json"], typer.Option("--format", help="How to report.")]
 TagOption = Annotated[
-    list[str] | None, typer.Option("--tag", help="Only skills with it.", rich_help_panel=_PANEL)
+    list[str] | None,
+    typer.Option("--tag", metavar="TAG", help="Only skills with it.", rich_help_panel=_PANEL),
 ]
 ModalityOption = Annotated[
     list[str] | None,
-    typer.Option("--modality", help="Only skills with it.", rich_help_panel=_PANEL),
+    typer.Option("--modality", metavar="NAME", help="Only skills with it.", rich_help_panel=_PANEL),
 ]
 TierOption = Annotated[
     int, typer.Option("--tier", min=1, max=4, help="The lowest tier.", rich_help_panel=_PANEL)

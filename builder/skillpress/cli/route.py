@@ -8,7 +8,8 @@ import typer
 from skillpress.base.errors import UsageError
 from skillpress.base.text import counted, estimate_tokens, one_line
 from skillpress.cli import query_options as options
-from skillpress.cli.catalog_options import DEFAULT_CATALOG, CatalogOption
+from skillpress.cli.catalog_options import CatalogOption, open_named
+from skillpress.cli.options import FormatOption
 from skillpress.cli.output import notice, print_json, print_lines
 from skillpress.search.answers import Routing
 
@@ -17,7 +18,7 @@ _COLOURS = {"invoke": "green", "ambiguous": "yellow", "none": "cyan"}
 
 def command(
     query: Annotated[list[str] | None, typer.Argument(help="What the user said.")] = None,
-    location: CatalogOption = DEFAULT_CATALOG,
+    location: CatalogOption = None,
     batch: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help='Answer each {"query": ...} line with a line of JSON.'),
@@ -27,14 +28,12 @@ def command(
     ] = False,
     limit: options.LimitOption = 5,
     mode: options.ModeOption = "hybrid",
-    output: options.FormatOption = "text",
+    output: FormatOption = "text",
     tags: options.TagOption = None,
     modalities: options.ModalityOption = None,
     tier: options.TierOption = 1,
 ) -> None:
     """Decide whether to invoke a skill for a request, offer a few, or use none."""
-    from skillpress.client.catalog import open_catalog
-
     if bool(query) == bool(batch):
         raise UsageError("give either a query or --batch FILE")
     if prompt and (batch or output == "json"):
@@ -42,7 +41,7 @@ def command(
     queries = _read_batch(batch) if batch else [" ".join(query or ())]
     filters = options.filters_of(tags, modalities, tier)
     told: set[str] = set()
-    with open_catalog(location) as catalog:
+    with open_named(location) as catalog:
         for text in queries:
             routing = catalog.route(text, limit=limit, mode=mode, filters=filters)
             for message in sorted(set(routing.notices) - told):

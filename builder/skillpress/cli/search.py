@@ -3,25 +3,24 @@ from typing import Annotated
 import typer
 
 from skillpress.cli import query_options as options
-from skillpress.cli.catalog_options import DEFAULT_CATALOG, CatalogOption
+from skillpress.cli.catalog_options import CatalogOption, open_named
+from skillpress.cli.options import FormatOption
 from skillpress.cli.output import notice, print_json, print_lines
 
 
 def command(
     query: Annotated[list[str], typer.Argument(help="What the skill should do, or its name.")],
-    location: CatalogOption = DEFAULT_CATALOG,
+    location: CatalogOption = None,
     limit: options.LimitOption = 10,
     mode: options.ModeOption = "hybrid",
-    output: options.FormatOption = "text",
+    output: FormatOption = "text",
     tags: options.TagOption = None,
     modalities: options.ModalityOption = None,
     tier: options.TierOption = 1,
 ) -> None:
     """Find skills in a catalog."""
-    from skillpress.client.catalog import open_catalog
-
     filters = options.filters_of(tags, modalities, tier)
-    with open_catalog(location) as catalog:
+    with open_named(location) as catalog:
         found = catalog.search(" ".join(query), limit=limit, mode=mode, filters=filters)
     for message in found.notices:
         notice(message)

@@ -1,23 +1,22 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from skillpress.cli.output import notice, print_lines
+from skillpress.cli.import_output import FormatOption, conclude
+from skillpress.cli.options import RepoOption
 from skillpress.cli.source_options import PolicyOption
 
 
 def command(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[IMPORT]...", help="Ids, folders or sources. By default, all."),
+        typer.Argument(metavar="IMPORT", help="Ids, folders or sources. By default, all."),
     ] = None,
     ref: Annotated[str | None, typer.Option(help="Follow this ref or version from now on.")] = None,
-    repo: Annotated[Path, typer.Option(metavar="DIR", help="The catalog's repository.")] = Path(),
+    repo: RepoOption = Path(),
     policy_file: PolicyOption = None,
-    output: Annotated[
-        Literal["text", "markdown"], typer.Option("--format", help="How to report.")
-    ] = "text",
+    output: FormatOption = "text",
 ) -> None:
     """Move imports to what their sources hold now, and show what each can newly do."""
     from skillpress.authoring.imports.home import open_home
@@ -25,8 +24,4 @@ def command(
 
     with open_home(repo) as home:
         outcome = sync(home, home.policy(policy_file), names or (), ref)
-    print_lines(outcome.text(most=None) if output == "text" else outcome.markdown())
-    for message in outcome.notices:
-        notice(message)
-    if outcome.refused:
-        raise typer.Exit(1)
+    conclude(outcome, output, most_named=None)

@@ -1,23 +1,29 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from skillpress.base.text import counted, one_line
 from skillpress.cli import catalog_options as options
+from skillpress.cli.options import FormatOption
 from skillpress.cli.output import complain, notice, print_json, print_lines
 from skillpress.cli.source_options import PolicyOption
 from skillpress.formats.document import SCHEMA
 
 
 def command(
-    catalog: options.CatalogOption = options.DEFAULT_CATALOG,
+    location: Annotated[
+        str | None, typer.Argument(metavar="CATALOG", help="The same as --catalog.")
+    ] = None,
+    catalog: options.CatalogOption = None,
     rebuild: Annotated[
         bool, typer.Option("--rebuild", help="Also build its commit again, and compare.")
     ] = False,
-    repo: Annotated[Path, typer.Option(help="For --rebuild, a clone of its source.")] = Path(),
+    repo: Annotated[
+        Path, typer.Option(metavar="DIR", help="For --rebuild, a clone of its source.")
+    ] = Path(),
     policy_file: PolicyOption = None,
-    output: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+    output: FormatOption = "text",
     key: options.KeyOption = None,
     identity: options.IdentityOption = None,
     issuer: options.IssuerOption = None,
@@ -27,7 +33,7 @@ def command(
     from skillpress.client.verify import verify_artifacts
 
     access = options.access(key, identity, issuer, trust_root)
-    with access.open(catalog, cache=False) as opened:
+    with options.open_named(location or catalog, access, cache=False) as opened:
         if opened.signed_by is None:
             has = "was not checked: name the signer with --key, or --identity and --issuer"
             state = f"Its signature {has}" if opened.signature else "It is not signed"

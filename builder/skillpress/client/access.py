@@ -13,3 +13,6 @@ class Access:
 
     def open(self, location: str, *, cache: bool = True) -> Catalog:
         return open_catalog(location, signer=self.signer, trust_root=self.trust_root, cache=cache)
+
+
+ANYONE = Access()

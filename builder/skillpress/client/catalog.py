@@ -14,7 +14,7 @@ from skillpress.base.errors import SkillpressError, UsageError, VerificationErro
 from skillpress.base.limits import describe_size
 from skillpress.base.paths import stays_inside
 from skillpress.client.limits import READER_LIMITS, ReaderLimits
-from skillpress.client.stores import Store, open_store
+from skillpress.client.stores import DeniedError, Store, open_store
 from skillpress.client.unpack import Member, unpack_skill
 from skillpress.formats import layout
 from skillpress.formats.document import decode
@@ -66,6 +66,11 @@ class Catalog:
                 f"there is no catalog at {self.location}: it has no {layout.ROOT_DOCUMENT}",
                 "Name a folder, a URL or a release bundle, or make one with `skillpress build`.",
             )
+        if _is_page(document):
+            raise UsageError(
+                f"there is no catalog at {self.location}: {layout.ROOT_DOCUMENT} is a web page",
+                "Check the address. Behind a sign-in page, download the release's catalog.zip.",
+            )
         self.document = document
         self.root = decode(document, Root, layout.ROOT_DOCUMENT)
         self.signed_by: str | None = None
@@ -87,11 +92,19 @@ class Catalog:
     @cached_property
     def signature(self) -> bytes | None:
         """The root document's Sigstore bundle, unchecked."""
-        return self._store.get(layout.ROOT_SIGNATURE, self._limits.signature_bytes)
+        return self._if_offered(layout.ROOT_SIGNATURE)
 
     def offered_key(self) -> bytes | None:
         """The public key that is published beside it. It proves nothing about who that is."""
-        return self._store.get(KEY_ASSET, self._limits.signature_bytes)
+        return self._if_offered(KEY_ASSET)
+
+    def _if_offered(self, path: str) -> bytes | None:
+        """Not every host says 404. One that hides a file this way could as well have said so."""
+        try:
+            data = self._store.get(path, self._limits.signature_bytes)
+        except DeniedError:
+            return None
+        return None if data is None or _is_page(data) else data
 
     def verify_signature(self, signer: SignerPin, trust_root: bytes | None = None) -> str:
         """Raises unless `signer` signed the root document. Says who did."""
@@ -247,6 +260,11 @@ class Catalog:
         self, query: str, *, limit: int = 5, mode: Mode = "hybrid", filters: Filters = NO_FILTERS
     ) -> Routing:
         return self.engine.route(query, limit=limit, mode=mode, filters=filters)
+
+
+def _is_page(data: bytes) -> bool:
+    """What a host sends for any path, when it serves one app or wants a sign-in."""
+    return data[:1024].lstrip().startswith(b"<")
 
 
 def _check_record(record: SkillRecord, listing: Listing) -> None:

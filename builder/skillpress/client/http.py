@@ -12,6 +12,7 @@ from skillpress.base.errors import SkillpressError, UsageError, VerificationErro
 from skillpress.base.limits import describe_size
 from skillpress.base.version import __version__
 from skillpress.client.limits import ReaderLimits
+from skillpress.client.stores import DeniedError
 
 TOKEN_VARIABLE = "SKILLPRESS_TOKEN"
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
@@ -82,11 +83,11 @@ class Downloader:
             return False
         if status in _WORTH_RETRYING:
             raise _PassingError(f"the server answered {status}")
-        if status != 200:
+        if status in (401, 403):
             hint = f"For a private catalog, set {TOKEN_VARIABLE}={_host_of(self._home)}=TOKEN."
-            raise SkillpressError(
-                f"{url} answered {status}", hint if status in (401, 403) else None
-            )
+            raise DeniedError(f"{url} answered {status}", hint)
+        if status != 200:
+            raise SkillpressError(f"{url} answered {status}")
         # Stacked encodings would inflate one chunk past any limit.
         if response.headers.get("Content-Encoding", "gzip").lower() not in ("gzip", "identity"):
             raise SkillpressError(f"{url} came in an encoding that was not asked for")
@@ -107,10 +108,10 @@ def _parse(address: str) -> httpx.URL:
         url = httpx.URL(address)
         host = url.host
     except (httpx.InvalidURL, UnicodeError) as error:
-        raise UsageError(f"the catalog's address is not a URL: {error}") from error
+        raise UsageError(f"the address is not a URL: {error}") from error
     if url.userinfo or url.query:
         raise UsageError(
-            "a catalog's address takes no password or query, as it is shown and stored",
+            "an address takes no password or query, as it is shown and stored",
             f"For a private catalog, set {TOKEN_VARIABLE}={_host_of(url)}=TOKEN.",
         )
     if not host or (url.port or 0) > 65535:

@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import IO, Protocol
 from urllib.parse import quote, urlsplit
 
-from skillpress.base.errors import UsageError, VerificationError
+from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.base.limits import describe_size
 from skillpress.client.limits import ReaderLimits
 from skillpress.client.unpack import Archive
 from skillpress.formats.layout import ROOT_DOCUMENT
 from skillpress.formats.release import BUNDLE_ASSET
+
+
+class DeniedError(SkillpressError):
+    """The host refused, which is also how S3 says that a file is not there."""
 
 
 class Store(Protocol):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skillpress.formats.document import SCHEMA
 from skillpress.formats.index import IndexCard
 
 Mode = Literal["hybrid", "lexical", "embedding"]
@@ -31,6 +32,7 @@ class Hit(IndexCard, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Results(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
     results: tuple[Hit, ...]
     mode: Mode
     """The one that was used, which is lexical if the model could not be had."""
@@ -57,6 +59,7 @@ class Signals(Struct, frozen=True, kw_only=True):
 
 
 class Routing(Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
     decision: Decision
     results: tuple[Hit, ...]
     """The ranking, whatever the decision. "invoke" means the first."""

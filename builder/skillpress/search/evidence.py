@@ -81,7 +81,7 @@ def shortfalls(signals: Signals, thresholds: Thresholds) -> Iterator[str]:
     if signals.terms_matched < _LEAST_TERMS:
         yield f"the card has {signals.terms_matched} of the query's terms, not {_LEAST_TERMS}"
     if signals.score < signals.floor:
-        yield f"score {signals.score:.1f} is under this catalog's floor of {signals.floor:.1f}"
+        yield f"its words score {signals.score:.1f}, under a floor of {signals.floor:.1f}"
     if signals.coverage < coverage:
         yield f"the skill covers {signals.coverage:.0%} of the query, under {coverage:.0%}"
     if signals.lead < lead:
@@ -91,6 +91,6 @@ def shortfalls(signals: Signals, thresholds: Thresholds) -> Iterator[str]:
 def summary(signals: Signals) -> str:
     similarity = "" if signals.similarity is None else f"similarity {signals.similarity:.2f}, "
     return (
-        f"{signals.terms_matched} terms matched, score {signals.score:.1f} over a floor of "
+        f"{signals.terms_matched} terms matched and score {signals.score:.1f} over a floor of "
         f"{signals.floor:.1f}, coverage {signals.coverage:.0%}, {similarity}lead {signals.lead:.0%}"
     )

@@ -304,3 +304,8 @@ def test_an_npm_package_is_fetched_and_its_scripts_never_run(
     origin = home.records()["a"].origin
     assert (origin.source, origin.commit, origin.license) == ("kit", "1.2.0", "ISC")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("short", ["acme/skills", "github.com/acme/skills"])
+def test_another_clients_shorthand_gets_the_address_as_a_hint(home, cli, short):
+    assert cli("import", short).err.endswith("write https://github.com/acme/skills\n")

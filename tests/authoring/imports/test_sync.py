@@ -114,3 +114,15 @@ def test_an_unreadable_lock_stops_the_check(home, cli, text, cause):
     home.write({LOCK: text})
     outcome = cli("check")
     assert (outcome.code, cause in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize("mark", ["--skip-worktree", "--assume-unchanged"])
+def test_an_edit_that_git_was_told_to_overlook_is_kept(home, upstream, cli, mark):
+    script = "imported/up/pdf/scripts/run.sh"
+    home.git("update-index", mark, script)
+    (home.path / script).write_bytes(b"echo mine\n")
+    upstream.commit({"skills/pdf/more.md": "More.\n", "skills/csv/more.md": "More.\n"})
+    report = cli("sync", "--format", "json").json
+    assert (home.path / script).read_bytes() == b"echo mine\n"
+    assert [it["path"] for it in report["kept"]] == ["imported/up/pdf"]
+    assert [it["id"] for it in report["changes"]] == ["csv"]

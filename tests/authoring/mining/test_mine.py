@@ -230,3 +230,8 @@ def test_lines_that_are_not_runs(mine):
     assert "2 lines held no JSON object, such as line 2" in outcome.err
     assert DRAFT in outcome.out
     assert mine(["nonsense"]).code == 2
+
+
+def test_the_report_as_json(mine):
+    report = mine([run_of(it) for it in TASKS], "--format", "json").json
+    assert (report["runs"], [it["path"] for it in report["drafts"]]) == (4, [DRAFT])

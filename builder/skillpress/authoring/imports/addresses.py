@@ -20,6 +20,7 @@ _BROWSED = re.compile(
     r"(?P<repository>https://(?:github|gitlab)\.com/.+?)(?:/-)?/(?:tree|blob)/(?P<ref>[^/]+)"
     r"(?:/(?P<path>.+?))?(?:/SKILL\.md)?/?"
 )
+_SHORTHAND = re.compile(r"(?:github\.com/)?(\w[\w-]*/[\w.-]+)")
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 
 
@@ -79,6 +80,8 @@ def parse_address(
 def _local(path: Path, ref: str | None, root: Path) -> Address:
     if not path.exists():
         hint = "Name a folder, a zip or tar, a git or catalog URL, or npm:PACKAGE."
+        if short := _SHORTHAND.fullmatch(path.as_posix()):
+            hint = f"For a repository on GitHub, write https://github.com/{short[1]}"
         raise UsageError(f"{path} does not exist", hint)
     path = path.parent if path.name == "SKILL.md" else path
     kind: SourceKind = "archive" if path.is_file() else "git" if ref else "folder"

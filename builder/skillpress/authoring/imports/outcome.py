@@ -9,9 +9,10 @@ from typer import style
 from skillpress.authoring.imports.home import open_home
 from skillpress.authoring.imports.placing import keep_exact, place
 from skillpress.authoring.imports.quarantine import Arrival, Refusal, screen
-from skillpress.base.text import one_line
+from skillpress.base.text import counted, one_line
 from skillpress.catalog.survey import survey
 from skillpress.formats.diff import SkillChange
+from skillpress.formats.document import SCHEMA
 from skillpress.formats.quality import Import
 from skillpress.formats.record import SkillRecord
 from skillpress.report import changes as wording
@@ -61,14 +62,18 @@ class Outcome:
         errors = [it for record in after for it in record.findings if it.withholds]
         if unlicensed := [it for it in errors if it.rule == "import-unlicensed"]:
             self.notices.append(
-                f"{len(unlicensed):,} of them came with no licence to republish, and are withheld "
-                "until the policy waives `import-unlicensed` for them."
+                f"{counted(len(unlicensed), 'skill')} came with no licence to republish, and will "
+                "be withheld until the policy waives `import-unlicensed`."
             )
 
     def summary(self) -> str:
         counts = {"refused": len(self.refused), "kept": len(self.kept), "current": self.current}
         parts = [wording.tally(self.changes), *(f"{n:,} {it}" for it, n in counts.items() if n)]
         return ", ".join(parts).capitalize() + "."
+
+    def document(self) -> dict[str, object]:
+        parts = ("changes", "refused", "kept", "current")
+        return {"schema": SCHEMA, **{name: getattr(self, name) for name in parts}}
 
     def text(self, most: int | None) -> Iterator[str]:
         yield from wording.changes_report(self.changes, most)

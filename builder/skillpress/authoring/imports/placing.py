@@ -34,6 +34,14 @@ def is_edited(home: Source, folder: str, entry: Import) -> bool:
     return skill.digest != entry.digest or linked or bool(skill.gaps)
 
 
+def hides_edits(home: Source, folder: str) -> bool:
+    """Git does not look at a file that is marked skip-worktree or assume-unchanged."""
+    rows = (
+        home.repository.git.records("ls-files", "-v", "-z", "--", folder) if home.repository else ()
+    )
+    return any(row[:1] == b"S" or row[:1].islower() for row in rows)
+
+
 def members_of(skill: Skill, prefix: str = "") -> list[Member]:
     return [Member(prefix + it.path, it.mode, it.data) for it in skill.files.values()]
 

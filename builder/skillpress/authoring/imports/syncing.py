@@ -8,7 +8,7 @@ import msgspec
 
 from skillpress.authoring.imports.addresses import Address
 from skillpress.authoring.imports.outcome import Outcome
-from skillpress.authoring.imports.placing import is_edited, write_lock
+from skillpress.authoring.imports.placing import hides_edits, is_edited, write_lock
 from skillpress.authoring.imports.quarantine import Arrival, Refusal
 from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
 from skillpress.base.errors import SkillpressError, UsageError
@@ -124,6 +124,9 @@ def updates(
         elif is_edited(home, folder, old) and is_edited(home, folder, new):
             at = f" at {upstream.commit:.10}" if upstream.commit else ""
             outcome.kept.append(Refusal(folder, f"it changed upstream{at}, but has local edits"))
+        elif hides_edits(home, folder):
+            why = "it changed upstream, but has files marked skip-worktree or assume-unchanged"
+            outcome.kept.append(Refusal(folder, why))
         else:
             yield arrival
     if repointed:

@@ -1,7 +1,6 @@
 """Telling a copy that we put in place from one that someone has edited or made."""
 
 import contextlib
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
@@ -85,8 +84,17 @@ def _files_in(
         if stat.S_ISDIR(status.st_mode):
             yield from _files_in(folder, f"{path}/", expected)
         elif stat.S_ISREG(status.st_mode) and status.st_size <= LIMITS.file_bytes:
-            with (folder / path).open("rb") as stream:
-                digest = "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+            digest = _digest((folder / path).read_bytes(), expected.get(path))
             yield path, (digest, bool(status.st_mode & stat.S_IXUSR))
         else:
             yield path, ("nothing that a skill could ship", False)
+
+
+def _digest(data: bytes, expected: str | None) -> str:
+    """Git converts the line ends of a skill that is committed with its project. That is no edit."""
+    digest = digest_of(data)
+    if expected is None or digest == expected or b"\0" in data:
+        return digest
+    unix = data.replace(b"\r\n", b"\n")
+    converted = (digest_of(unix), digest_of(unix.replace(b"\n", b"\r\n")))
+    return expected if expected in converted else digest

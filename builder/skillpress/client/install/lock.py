@@ -71,6 +71,12 @@ class Lock(Struct, frozen=True, kw_only=True):
             },
         )
 
+    def only_catalog(self) -> str | None:
+        """The one that is meant where none is named."""
+        if len(self.catalogs) > 1:
+            raise UsageError("name a catalog with --catalog", f"Pinned: {', '.join(self.catalogs)}")
+        return next(iter(self.catalogs), None)
+
     def find(self, wanted: str) -> Locked:
         skill = self.skills.get(wanted.rpartition("/")[2])
         if skill is None or wanted not in (skill.id, skill.name):

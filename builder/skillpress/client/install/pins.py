@@ -4,13 +4,13 @@ from skillpress.base.digests import digest_of
 from skillpress.base.errors import SkillpressError, VerificationError
 from skillpress.client.access import Access
 from skillpress.client.catalog import Catalog
-from skillpress.client.install.lock import Lock, Pin
+from skillpress.client.install.lock import Lock, Pin, read_lock
 from skillpress.client.install.scope import Scope
 from skillpress.client.stores import is_url
 from skillpress.client.succession import edition_of, require_successor
 from skillpress.formats.trust import SignerPin
 
-_REPIN = "If its maintainers confirm the change, and only then, run again with --repin."
+_REPIN = "If its maintainers confirm the change, and only then, run `install` with --repin."
 
 
 def pinned_as(catalog: Catalog, lock: Lock, scope: Scope, *, is_mirror: bool) -> str:
@@ -35,15 +35,10 @@ def pinned_as(catalog: Catalog, lock: Lock, scope: Scope, *, is_mirror: bool) ->
 def next_pin(catalog: Catalog, pin: Pin | None, access: Access) -> tuple[Pin, str | None]:
     """The pin once this catalog is accepted, and what the user should know about it."""
     edition, note = edition_of(catalog.root, catalog.document), None
-    trust_root = access.trust_root or (pin.trust_root.encode() if pin and pin.trust_root else None)
+    trust_root = _trust_root(pin, access)
     signer = access.signer or (pin.signer if pin else None)
     if pin:
-        try:
-            if pin.signer:
-                catalog.verify_signature(pin.signer, trust_root)
-            require_successor(pin.edition, edition)
-        except VerificationError as error:
-            raise VerificationError(error.message, _REPIN) from error
+        _hold_to(pin, catalog, access)
     if signer is None:
         _require_protected(catalog)
         signer = _offered_signer(catalog)
@@ -58,6 +53,33 @@ def next_pin(catalog: Catalog, pin: Pin | None, access: Access) -> tuple[Pin, st
         catalog.verify_signature(signer, trust_root)
     kept = trust_root.decode(errors="replace") if trust_root and signer and not signer.key else None
     return Pin(edition=edition, signer=signer, trust_root=kept), note
+
+
+def open_pinned(scope: Scope, access: Access, *, cache: bool = True) -> Catalog | None:
+    """The lock's only catalog, if it keeps to its pin. The pin does not move."""
+    lock = read_lock(scope.lock_file)
+    if (key := lock.only_catalog()) is None:
+        return None
+    catalog = access.open(scope.located(key), cache=cache)
+    try:
+        _hold_to(lock.catalogs[key], catalog, access)
+    except BaseException:
+        catalog.close()
+        raise
+    return catalog
+
+
+def _hold_to(pin: Pin, catalog: Catalog, access: Access) -> None:
+    try:
+        if pin.signer:
+            catalog.verify_signature(pin.signer, _trust_root(pin, access))
+        require_successor(pin.edition, edition_of(catalog.root, catalog.document))
+    except VerificationError as error:
+        raise VerificationError(error.message, _REPIN) from error
+
+
+def _trust_root(pin: Pin | None, access: Access) -> bytes | None:
+    return access.trust_root or (pin.trust_root.encode() if pin and pin.trust_root else None)
 
 
 def _offered_signer(catalog: Catalog) -> SignerPin | None:

@@ -51,11 +51,13 @@ class Tools:
         """Find the skills that fit a task, best first. Then read one with get_skill."""
 
         def answer(catalog: Catalog) -> Answer:
-            offered = {it.id for it in catalog.cards if it.model_invocable}
-            hidden = len(catalog.root.skills) - len(offered)
-            found = catalog.search(query, limit=limit + hidden, filters=Filters(tier=min_tier))
-            hits = [_brief(it) for it in found.results if it.id in offered]
-            return {"results": hits[:limit], "notices": found.notices}
+            usable, asked = {it.id for it in catalog.skills}, limit
+            while True:
+                found = catalog.search(query, limit=asked, filters=Filters(tier=min_tier))
+                hits = [it for it in found.results if it.model_invocable and it.id in usable]
+                if len(hits) >= limit or len(found.results) < asked:
+                    return {"results": list(map(_brief, hits[:limit])), "notices": found.notices}
+                asked *= 2
 
         return self._ask(answer)
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ Host = Literal["claude-code", "codex", "openclaw"]
 
 _TOOL_FOLDERS = (".agents", ".claude", ".codex", ".cursor", ".gemini", ".openclaw")
 _GROUPED = 6
+_MANIFEST = ".claude-plugin/plugin.json"
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,12 @@ class Machine:
     def places(self, host: Host) -> Iterator[Place]:
         """In order of precedence, and then those that the host does not read."""
         if host == "claude-code":
-            yield Place(self.claude / "skills")
-            yield from (Place(folder / ".claude/skills") for folder in self.project_folders)
+            shelves = [self.claude, *(folder / ".claude" for folder in self.project_folders)]
+            yield from (Place(shelf / "skills") for shelf in shelves)
+            # A folder there with a manifest loads as a plugin, with the skills inside it.
+            for shelf in shelves:
+                for manifest in sorted(shelf.glob(f"skills/*/{_MANIFEST}")):
+                    yield from self._shelved_plugin(manifest.parent.parent)
             yield from self._plugins()
         elif host == "codex":
             folders = [folder / ".agents/skills" for folder in (*self.project_folders, self.home)]
@@ -75,19 +81,27 @@ class Machine:
                 reason = f"another tool's folder, which {host} does not read"
                 yield Place(folder / tool / "skills", unloaded=reason)
 
-    def _plugins(self) -> Iterator[Place]:
-        folder = self.claude / "plugins"
+    @cached_property
+    def _switches(self) -> dict[str, Any]:
         switches = _table(self.claude / "settings.json", "enabledPlugins")
         for name in ("settings.json", "settings.local.json"):
             for project in reversed(self.project_folders):
                 switches |= _table(project / ".claude" / name, "enabledPlugins")
-        idle = []
+        return switches
+
+    def _shelved_plugin(self, root: Path) -> Iterator[Place]:
+        key = f"{_document(root / _MANIFEST).get('name') or root.name}@skills-dir"
+        if self._switches.get(key) is not False:
+            yield from _plugin_places(key, root, self.claude / "plugins")
+
+    def _plugins(self) -> Iterator[Place]:
+        folder, idle = self.claude / "plugins", []
         for key, entries in _table(folder / "installed_plugins.json", "plugins").items():
             for entry in _as_list(entries, dict):  # The file's first version has one, not a list.
                 if not isinstance(entry.get("installPath"), str):
                     continue
                 root, project = folder / entry["installPath"], entry.get("projectPath")
-                if switches.get(key) is False:
+                if self._switches.get(key) is False:
                     idle.append(Place(root, unloaded=f"the plugin {key} is switched off"))
                 elif project and Path(str(project)).resolve() not in self.project_folders:
                     idle.append(Place(root, unloaded=f"the plugin {key} is another project's"))
@@ -100,7 +114,7 @@ class Machine:
 
 def _plugin_places(key: str, root: Path, plugins: Path) -> Iterator[Place]:
     name, _, marketplace = key.partition("@")
-    listed = _as_list(_document(root / ".claude-plugin/plugin.json").get("skills"), str)
+    listed = _as_list(_document(root / _MANIFEST).get("skills"), str)
     offers = _document(plugins / "marketplaces" / marketplace / ".claude-plugin/marketplace.json")
     offer: dict[str, Any] = next(
         (it for it in _as_list(offers.get("plugins"), dict) if it.get("name") == name), {}

@@ -1,0 +1,26 @@
+"""What `import` and `sync` print."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from skillpress.cli.output import notice, print_json, print_lines
+
+if TYPE_CHECKING:
+    from skillpress.authoring.imports.outcome import Outcome
+
+FormatOption = Annotated[
+    Literal["text", "json", "markdown"], typer.Option("--format", help="How to report.")
+]
+
+
+def conclude(outcome: "Outcome", output: str, most_named: int | None) -> None:
+    """Exits 1 if anything was refused."""
+    if output == "json":
+        print_json(outcome.document())
+    else:
+        print_lines(outcome.text(most_named) if output == "text" else outcome.markdown())
+    for message in outcome.notices:
+        notice(message)
+    if outcome.refused:
+        raise typer.Exit(1)
