@@ -133,15 +133,11 @@ def test_without_embeddings_hybrid_says_that_it_fell_back():
 def test_a_model_that_settings_name_is_never_downloaded(monkeypatch):
     import huggingface_hub
 
-    asked, real = [], huggingface_hub.hf_hub_download
-
-    def spy(*arguments, **options):
-        asked.append(options["local_files_only"])
-        return real(*arguments, **options | {"local_files_only": True})
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", spy)
+    asked = []
+    for name in ("hf_hub_download", "get_hf_file_metadata"):
+        monkeypatch.setattr(huggingface_hub, name, lambda *given, **_: asked.append(given))
     built = index_of(three_cards(), model=f"example/model@{'a' * 40}")
-    assert asked == [True]
+    assert asked == []
     assert built.model is None
     assert "lexical only" in built.notices[0]
     assert ids(built.engine().search("pdf")) == ["pdf-forms"]

@@ -14,7 +14,14 @@ from rank_bm25 import BM25Plus
 from skillpress.formats import index
 from skillpress.search.lexical import BM25_UNIT
 from skillpress.search.neighbours import nearest
-from skillpress.search.postings import IMPACT_SCALE, K1, WEIGHT_SCALE, Field, PostingsBuilder
+from skillpress.search.postings import (
+    IMPACT_SCALE,
+    K1,
+    WEIGHT_SCALE,
+    Field,
+    PostingsBuilder,
+    count_terms,
+)
 from tests.support.indexes import card, engine_of, ids, index_of, three_cards
 
 VOCABULARY = [f"w{number}" for number in range(12)]
@@ -23,9 +30,10 @@ texts = st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=40)
 
 @given(st.lists(texts, min_size=1, max_size=15), st.sampled_from([0, 0.5, 0.75, 1]))
 def test_one_field_scores_as_rank_bm25_does(corpus, b):
-    builder = PostingsBuilder([Field(1, b)])
+    fields = [Field(1, b)]
+    builder = PostingsBuilder(fields)
     for document in corpus:
-        builder.add([" ".join(document)])
+        builder.add(count_terms(fields, [" ".join(document)]))
     lists, oracle = builder.finish(), BM25Plus(corpus, k1=K1, b=b, delta=0)
     for term in lists.terms:
         postings, ours = lists.postings(term), np.zeros(len(corpus))

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from skillpress.base.cache import Cache, code_digest
 from skillpress.formats import index
 from skillpress.formats.document import encode
 from skillpress.formats.index import IndexCard
@@ -18,7 +20,7 @@ from skillpress.search.cards import card_fields, card_of, embedded_text
 from skillpress.search.embedding import MAX_TOKENS, embedder_for
 from skillpress.search.engine import Engine
 from skillpress.search.neighbours import nearest, sketches
-from skillpress.search.postings import Field, PostingLists, PostingsBuilder
+from skillpress.search.postings import Field, PostingLists, PostingsBuilder, TermCounts, count_terms
 from skillpress.search.tokens import ALIASES, STOP_WORDS, is_plain, label, words
 from skillpress.settings.search import SearchSettings
 from skillpress.skill.package import Skill
@@ -26,6 +28,7 @@ from skillpress.skill.package import Skill
 _NAME = Field(3, b=0.75, with_pairs=True)
 _DESCRIPTION = _TRIGGERS = Field(2, b=0.6, with_pairs=True)
 _BODY = Field(0.4, b=0.9)
+_FIELDS = (_NAME, _DESCRIPTION, _TRIGGERS, _BODY)
 BODY_CHARACTERS = 40_000
 
 _POSTINGS_PER_SHARD = 3_000
@@ -60,28 +63,44 @@ class BuiltIndex:
         }
 
 
+class _Reading(msgspec.Struct, array_like=True):
+    """All that the index takes from one skill's text."""
+
+    terms: TermCounts
+    card_words: list[str]
+    embedded: str
+
+
+def _read(card: IndexCard, body: str) -> bytes:
+    fields = card_fields(card)
+    terms = count_terms(_FIELDS, (*fields, body))
+    card_words = sorted(set(words("\n".join(fields))))
+    return msgspec.msgpack.encode(_Reading(terms, card_words, embedded_text(card, body)))
+
+
 class IndexBuilder:
     """Add each usable skill, in the order of their ids. Of its files only SKILL.md is read."""
 
     def __init__(self, settings: SearchSettings) -> None:
         self._settings = settings
-        self._postings = PostingsBuilder(
-            (_NAME, _DESCRIPTION, _TRIGGERS, _BODY), settings.rare_term_damping
-        )
+        self._postings = PostingsBuilder(_FIELDS, settings.rare_term_damping)
         self._cards: list[IndexCard] = []
         self._texts: list[str] = []
         self._words: Counter[str] = Counter()
+        self._cache = Cache("terms")
 
     def add(self, record: SkillRecord, skill: Skill) -> None:
         self.add_card(card_of(record), skill.skill_md.body)
 
     def add_card(self, card: IndexCard, body: str) -> None:
-        fields, body = card_fields(card), body.replace("\r\n", "\n")
+        body = body.replace("\r\n", "\n")[:BODY_CHARACTERS]
+        stored = self._cache.get_or_make(lambda: _read(card, body), code_digest(), repr(card), body)
+        reading = msgspec.msgpack.decode(stored, type=_Reading)
         self._cards.append(card)
         if self._settings.model != "none":
-            self._texts.append(embedded_text(card, body))
-        self._words.update(set(words("\n".join(fields))))
-        self._postings.add((*fields, body[:BODY_CHARACTERS]), _labels(card))
+            self._texts.append(reading.embedded)
+        self._words.update(reading.card_words)
+        self._postings.add(reading.terms, _labels(card))
 
     def finish(self) -> BuiltIndex:
         lists = self._postings.finish()

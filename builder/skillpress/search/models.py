@@ -70,21 +70,19 @@ def _from_named_folder() -> ModelFiles | None:
 
 
 def _from_hub(model: str) -> ModelFiles:
-    from huggingface_hub import hf_hub_download
+    # Unlike a download, this makes no request when the files are here.
+    from huggingface_hub import try_to_load_from_cache
 
     name, _, revision = model.partition("@")
     is_default = model == DEFAULT_MODEL
     try:
-        # With a commit for a revision, a file that is in the cache costs no request.
-        if is_default:
-            _require_cached_or_reachable(name, revision)
-            hf_hub_download(name, _WEIGHTS[0], revision=revision)
-        found = hf_hub_download(
-            name, _TOKENIZER, revision=revision, local_files_only=not is_default
-        )
+        for file in (_WEIGHTS[0], _TOKENIZER):
+            found = try_to_load_from_cache(name, file, revision=revision)
+            if is_default and not isinstance(found, str):
+                found = _download(name, file, revision)
     except Exception as error:  # The hub, its HTTP library and the disk each have their own.
         raise _unavailable(model) from error
-    files = _read(Path(found).parent, model)
+    files = _read(Path(found).parent, model) if isinstance(found, str) else None
     if files is None:
         raise _unavailable(model)
     if is_default and files.digest != _DEFAULT_DIGEST:
@@ -95,16 +93,14 @@ def _from_hub(model: str) -> ModelFiles:
     return files
 
 
-def _require_cached_or_reachable(name: str, revision: str) -> None:
-    """Asks once. With no network, a download would retry aloud for half a minute in each run."""
+def _download(name: str, file: str, revision: str) -> str:
     import huggingface_hub as hub
     from huggingface_hub.errors import HfHubHTTPError
 
-    for file in (_WEIGHTS[0], _TOKENIZER):
-        if not isinstance(hub.try_to_load_from_cache(name, file, revision=revision), str):
-            with contextlib.suppress(HfHubHTTPError):  # A busy hub is worth those retries.
-                hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision))
-            return
+    # Ask once first. With no network, a download retries aloud for half a minute in each run.
+    with contextlib.suppress(HfHubHTTPError):  # A busy hub is worth those retries.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision))
+    return hub.hf_hub_download(name, file, revision=revision)
 
 
 def _unavailable(model: str) -> ModelUnavailableError:

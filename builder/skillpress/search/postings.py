@@ -1,10 +1,13 @@
 """BM25F, worked out at build time so that a query only adds up integers."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, count
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from rank_bm25 import BM25Plus
@@ -17,6 +20,8 @@ PAIR_WEIGHT = 0.25
 WEIGHT_SCALE = 1000
 IMPACT_SCALE = 100
 _MAX_COUNT = 255
+
+_term = lru_cache(maxsize=1 << 16)(ANALYZER.term)
 
 
 @dataclass(frozen=True)
@@ -35,19 +40,29 @@ class _Statistics(BM25Plus):  # type: ignore[misc]
         return {frequency: frequency for frequency in frequencies}
 
 
-class _TermNumbers(dict[str, int]):
-    """Numbers each word by its term. A word that has none gets -1."""
+class TermCounts(msgspec.Struct, array_like=True):
+    """One skill's terms."""
 
-    def __init__(self) -> None:
-        self.terms: dict[str, int] = {}
+    terms: list[str]
+    counts: bytes
+    """A row for each term, of a byte for each field."""
+    lengths: list[int]
 
-    def __missing__(self, word: str) -> int:
-        term = ANALYZER.term(word)
-        self[word] = self.of_term(term) if term else -1
-        return self[word]
 
-    def of_term(self, term: str) -> int:
-        return self.terms.setdefault(term, len(self.terms))
+def count_terms(fields: Sequence[Field], texts: Sequence[str]) -> TermCounts:
+    rows: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(fields))
+    lengths = []
+    for column, (field, text) in enumerate(zip(fields, texts, strict=True)):
+        length = 0
+        for word, uses in Counter(words(text)).items():
+            if term := _term(word):
+                rows[term][column] += uses
+                length += uses
+        lengths.append(length)
+        for pair in pairs(ANALYZER.terms(text)) if field.with_pairs else ():
+            rows[pair][column] += 1
+    counts = np.fromiter(chain.from_iterable(rows.values()), np.int32).clip(max=_MAX_COUNT)
+    return TermCounts(list(rows), counts.astype(np.uint8).tobytes(), lengths)
 
 
 class PostingsBuilder:
@@ -56,30 +71,22 @@ class PostingsBuilder:
     def __init__(self, fields: Sequence[Field], damping: float = 0.0) -> None:
         self._fields = fields
         self._damping = damping
-        self._numbers = _TermNumbers()
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
         self._skills: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
         self._lengths: list[list[int]] = []
         self._labels: dict[str, array[int]] = {}
 
-    def add(self, texts: Sequence[str], labels: Iterable[str] = ()) -> None:
-        """One skill: the text of each field, and the labels that it is filed under."""
+    def add(self, skill: TermCounts, labels: Iterable[str] = ()) -> None:
+        """One skill, and the labels that it is filed under."""
         for label in dict.fromkeys(labels):
             self._labels.setdefault(label, array("i")).append(len(self._skills))
-        counters = [Counter(map(self._numbers.__getitem__, words(text))) for text in texts]
-        self._lengths.append([counter.total() - counter[-1] for counter in counters])
-        for field, text, counter in zip(self._fields, texts, counters, strict=True):
-            del counter[-1]
-            if field.with_pairs:
-                counter.update(map(self._numbers.of_term, pairs(ANALYZER.terms(text))))
-        terms = np.array(sorted(set().union(*counters)), np.int32)
-        counts = np.zeros((len(terms), len(texts)), np.uint8)
-        for column, counter in enumerate(counters):
-            rows = terms.searchsorted(list(counter))
-            counts[rows, column] = np.minimum(list(counter.values()), _MAX_COUNT)
+        self._lengths.append(skill.lengths)
+        terms = np.fromiter(map(self._numbers.__getitem__, skill.terms), np.int32)
+        counts = np.frombuffer(skill.counts, np.uint8).reshape(-1, len(self._fields))
         self._skills.append((terms, counts))
 
     def finish(self) -> "PostingLists":
-        frequencies = np.zeros(len(self._numbers.terms), np.int64)
+        frequencies = np.zeros(len(self._numbers), np.int64)
         for terms, _ in self._skills:
             frequencies[terms] += 1
         starts = np.concatenate([[0], frequencies.cumsum()])
@@ -95,7 +102,7 @@ class PostingsBuilder:
             filled[terms] += 1
         weights = self._weights(frequencies.tolist())
         return PostingLists(
-            self._numbers.terms, weights, starts.tolist(), gaps, impacts, self._labels
+            dict(self._numbers), weights, starts.tolist(), gaps, impacts, self._labels
         )
 
     def _field_factors(self) -> Iterator[NDArray[np.float64]]:
@@ -110,7 +117,7 @@ class PostingsBuilder:
         damped = {n: WEIGHT_SCALE * idf[n] * (1 - self._damping / n) for n in idf}
         return [
             max(1, round(damped[frequency] * (PAIR_WEIGHT if " " in term else 1)))
-            for term, frequency in zip(self._numbers.terms, frequencies, strict=True)
+            for term, frequency in zip(self._numbers, frequencies, strict=True)
         ]
 
 
