@@ -213,6 +213,13 @@ def test_a_chain_of_skills_and_a_path_have_limits(repo):
     assert [path for path, it in records.items() if "over-limit" in rules_of(it)] == ["p", "s"]
 
 
+def test_markdown_that_is_nearly_all_marks_is_refused_unread(repo):
+    halves = {f"a/{name}.md": "*a* " * 501_000 for name in ("one", "two")}
+    records, _ = found(repo, {"a/SKILL.md": skill_md("a"), **halves})
+    assert rules_of(records["a"], "error") == {"over-limit"}
+    assert records["a"].files == ()
+
+
 def test_no_waiver_publishes_a_skill_without_instructions(repo):
     files = {"skillpress.toml": '[gates.severity]\nsymlink-escapes = "off"\n'}
     records, _ = found(repo, files, {"a/SKILL.md": "/etc/motd"})

@@ -15,6 +15,8 @@ class Limits:
     file_bytes: int = 25 * MIB
     skill_files: int = 5_000
     skill_bytes: int = 100 * MIB
+    markdown_marks: int = 2_000_000
+    """Line ends and characters such as `*` and `[`, in all of a skill's Markdown."""
     path_length: int = 1_024
     """In characters, within a skill. macOS can unpack nothing longer."""
     nested_skills: int = 8

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from skillpress.base.limits import LIMITS, describe_size
 from skillpress.skill.file import File
+from skillpress.skill.markdown import count_marks
 from skillpress.skill.package import Gap, Skill
 from skillpress.source.tree import EXECUTABLE, SUBMODULE, SYMLINK, Tree, is_within, join
 
@@ -32,7 +33,12 @@ class Location:
                 "100755" if tree.entries[real].mode == EXECUTABLE else "100644",
                 None if real == join(self.path, name) else real,
             )
-        return Skill(self.path, files, self.entry_name, self.plugin, (*self.gaps,), self.root_name)
+        gaps = (*self.gaps,)
+        marks = sum(count_marks(it.data) for it in files.values() if it.is_markdown)
+        if marks > LIMITS.markdown_marks:
+            excess = f"its Markdown has more than {LIMITS.markdown_marks:,} lines and marks"
+            files, gaps = {}, (Gap("over-limit", self.entry_name, excess),)
+        return Skill(self.path, files, self.entry_name, self.plugin, gaps, self.root_name)
 
     def collect(self, tree: Tree) -> None:
         """Fill `files` and `gaps`, following symlinks."""

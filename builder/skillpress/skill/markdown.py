@@ -1,45 +1,43 @@
 """The parts of a CommonMark document that rules ask about, with their places in the file."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
+import msgspec
 import pyromark
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
+_WANTED_TAGS = frozenset(("CodeBlock", "Heading", "Image", "Link"))
+_UNMARKED = bytes(set(range(256)) - set(b"\n\r*_`[<>|&\\"))
 _BLOCK = 256
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Link(Span):
+class Link(Span, frozen=True):
     target: str
     is_image: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Heading(Span):
+class Heading(Span, frozen=True):
     level: int
     title: str
 
 
-@dataclass(frozen=True, slots=True)
-class InlineCode(Span):
+class InlineCode(Span, frozen=True):
     """The span includes the backticks."""
 
     code: str
 
 
-@dataclass(frozen=True, slots=True)
-class CodeBlock(Span):
+class CodeBlock(Span, frozen=True):
     info: str | None
     """What follows the opening fence; None for an indented block."""
     code: str
@@ -64,66 +62,85 @@ class Markdown:
     """HTML blocks, inline tags and comments."""
 
 
+def count_marks(data: bytes) -> int:
+    """The bytes that can start an element. Parsing costs time and memory for each."""
+    return len(data.translate(None, _UNMARKED))
+
+
 def parse_markdown(text: str, offset: int = 0) -> Markdown:
     """Parse `text`, which starts at character `offset` of its file."""
-    document = Markdown()
-    place = _character_offsets(text, offset)
-    runs: list[tuple[str, int]] | None = None
-    opening: Any = None
-    events: Any = pyromark.events_with_range(text, options=_OPTIONS)
-    for event, where in events:
-        if isinstance(event, str):
-            continue
-        ((kind, value),) = event.items()
-        if runs is not None and kind in ("Text", "Code"):
-            runs.append((value, where["start"]))
-        if kind == "Text":
-            continue
-        tag = kind if kind not in ("Start", "End") else next(iter(value), "")
-        if kind == "Code":
-            document.inline_code.append(InlineCode(*place(where), value))
-        elif kind == "InlineHtml" or (kind == "Start" and value == "HtmlBlock"):
-            document.html.append(Span(*place(where)))
-        elif kind == "Start" and tag in ("Link", "Image") and value[tag]["link_type"] != "Email":
-            document.links.append(Link(*place(where), value[tag]["dest_url"], tag == "Image"))
-        elif kind == "Start" and tag in ("CodeBlock", "Heading"):
-            runs, opening = [], value[tag]
-        elif runs is not None and tag == "Heading":
-            title = "".join(run for run, _ in runs)
-            document.headings.append(Heading(*place(where), int(opening["level"][1]), title))
-            runs = None
-        elif runs is not None and kind == "End" and value == "CodeBlock":
-            document.code_blocks.append(_code_block(opening, runs, where, place))
-            runs = None
-    return document
+    reader = _Reader(text, offset)
+    for event, where in reader.events:
+        # Most events are one of these two, and this loop is a tenth of a whole check.
+        if "Text" not in event and "End" not in event and _is_wanted(event):
+            reader.add(event, where)
+    return reader.document
 
 
-_Place = Callable[[dict[str, int]], tuple[int, int]]
+class _Reader:
+    def __init__(self, text: str, offset: int) -> None:
+        self.document = Markdown()
+        self.events: Iterator[Any] = iter(pyromark.events_with_range(text, options=_OPTIONS))
+        self._at = _character_offsets(text, offset)
+
+    def add(self, event: Any, where: dict[str, int]) -> None:
+        """Takes the events of a heading or code block with it."""
+        document, tag = self.document, event.get("Start", ())
+        start, end = self._at(where["start"]), self._at(where["end"])
+        if "Code" in event:
+            document.inline_code.append(InlineCode(start, end, event["Code"]))
+        elif "InlineHtml" in event or tag == "HtmlBlock":
+            document.html.append(Span(start, end))
+        elif "CodeBlock" in tag:
+            document.code_blocks.append(self._code_block(start, end, tag["CodeBlock"]))
+        elif "Heading" in tag:
+            level = int(tag["Heading"]["level"][1])
+            document.headings.append(Heading(start, end, level, "".join(self._title())))
+        elif (link := tag.get("Link") or tag["Image"])["link_type"] != "Email":
+            document.links.append(Link(start, end, link["dest_url"], "Image" in tag))
+
+    def _title(self) -> Iterator[str]:
+        for event, where in self.events:
+            if "End" in event and "Heading" in event["End"]:
+                return
+            if "Text" in event or "Code" in event:
+                yield from event.values()
+            if _is_wanted(event):
+                self.add(event, where)
+
+    def _code_block(self, start: int, end: int, kind: Any) -> CodeBlock:
+        runs, pieces, length = [], [], 0
+        for event, where in self.events:
+            if "Text" not in event:
+                break
+            runs.append(event["Text"])
+            pieces.append((length, self._at(where["start"])))
+            length += len(runs[-1])
+        info = None if kind == "Indented" else kind["Fenced"]
+        return CodeBlock(start, end, info, "".join(runs), tuple(pieces))
 
 
-def _code_block(
-    opening: Any, runs: list[tuple[str, int]], where: dict[str, int], place: _Place
-) -> CodeBlock:
-    pieces, length = [], 0
-    for run, start in runs:
-        pieces.append((length, place({"start": start, "end": start})[0]))
-        length += len(run)
-    info = None if opening == "Indented" else opening["Fenced"]
-    return CodeBlock(*place(where), info, "".join(run for run, _ in runs), tuple(pieces))
+def _is_wanted(event: Any) -> bool:
+    """An event is a name, or a dictionary of one name; so is the tag that `Start` holds."""
+    if "Start" not in event:
+        return "Code" in event or "InlineHtml" in event
+    tag = event["Start"]
+    return tag == "HtmlBlock" if isinstance(tag, str) else not _WANTED_TAGS.isdisjoint(tag)
 
 
-def _character_offsets(text: str, offset: int) -> _Place:
+def _character_offsets(text: str, offset: int) -> Callable[[int], int]:
     """The parser counts bytes and findings count characters."""
     if text.isascii():
-        return lambda where: (where["start"] + offset, where["end"] + offset)
+        return offset.__add__
     data = text.encode()
     blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
     before = list(accumulate(map(_characters_in, blocks), initial=offset))
 
     def convert(byte: int) -> int:
-        return before[byte // _BLOCK] + _characters_in(data[byte - byte % _BLOCK : byte])
+        head = data[byte - byte % _BLOCK : byte]
+        return before[byte // _BLOCK] + (len(head) if head.isascii() else _characters_in(head))
 
-    return lambda where: (convert(where["start"]), convert(where["end"]))
+    return convert
 
 
 def _characters_in(data: bytes) -> int:

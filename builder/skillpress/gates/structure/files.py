@@ -102,7 +102,8 @@ def object_missing(skill: Skill, policy: Policy) -> Iterator[Hit]:
     f"{describe_size(LIMITS.frontmatter_bytes)} and {LIMITS.frontmatter_depth} levels for its "
     f"frontmatter; {describe_size(LIMITS.file_bytes)} for any other file; and "
     f"{LIMITS.skill_files:,} files, {describe_size(LIMITS.skill_bytes)}, paths of "
-    f"{LIMITS.path_length:,} characters and {LIMITS.nested_skills} levels of skills in a skill.",
+    f"{LIMITS.path_length:,} characters, {LIMITS.markdown_marks:,} lines and marks of Markdown, "
+    f"and {LIMITS.nested_skills} levels of skills in a skill.",
     fix="Make it smaller. For a skill at the root, `catalog.exclude` leaves paths out.",
     owasp=("AST08",),
     flagged=[Example(front="metadata: " + "[" * 33 + "]" * 33)],
