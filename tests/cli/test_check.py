@@ -14,10 +14,11 @@ def test_a_finding_shows_its_place_source_and_fix(repo, cli):
     assert outcome.code == 1
     assert outcome.out == (
         "error[frontmatter-invalid]\n"
-        "  a/SKILL.md:3:14  the value of `description` is not valid YAML; it must be quoted\n"
+        "  a/SKILL.md:3:14  the value of `description` is not valid YAML: "
+        "it holds a colon, so it must be quoted\n"
         "    3 │ description: 表 when: asked\n"
         "      │              ^^^^^^^^^^^^^^\n"
-        "    fix: Put the value in quotes. `skillpress check --fix` does it.\n"
+        "    fix: Put the whole value in quotes. `skillpress check --fix` does, where it is safe.\n"
         "\n"
         "withheld a: frontmatter-invalid\n"
         "1 skill: 0 published, 1 withheld. 1 error.\n"

@@ -2,7 +2,7 @@ import re
 from datetime import date
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from skillpress.formats.findings import Severity
 from skillpress.settings.section import Section
@@ -40,6 +40,6 @@ class PatternRule(Section, frozen=True, kw_only=True):
 class GateSettings(Section, frozen=True, kw_only=True):
     profile: Profile | None = None
     installers: tuple[str, ...] = ()
-    severity: dict[str, Literal["error", "warning", "note", "off"]] = {}
+    severity: dict[str, Literal["error", "warning", "note", "off"]] = field(default_factory=dict)
     waivers: tuple[Waiver, ...] = ()
     patterns: tuple[PatternRule, ...] = ()

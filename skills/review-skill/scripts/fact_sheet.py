@@ -30,7 +30,9 @@ def main() -> int:
     # An empty policy, because the skill's own repository could waive its findings.
     options = ["--format", "json", "--policy", os.devnull]
     try:
-        done = subprocess.run(["skillpress", "check", *options, "--", sys.argv[1]], stdout=subprocess.PIPE)
+        done = subprocess.run(
+            ["skillpress", "check", *options, "--", sys.argv[1]], stdout=subprocess.PIPE
+        )
     except FileNotFoundError:
         sys.exit("skillpress is not on PATH")
     if done.returncode in (0, 1):

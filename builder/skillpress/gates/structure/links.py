@@ -88,7 +88,7 @@ def link_case(skill: Skill, policy: Policy) -> Iterator[Hit]:
     title="A link leaves the skill",
     why="Only the skill's own folder is installed and scanned, so the link breaks, or leads to "
     "something that nobody checked.",
-    fix="Copy or symlink the file into the skill, or name the other skill in `skillpress.requires`.",
+    fix="Copy or symlink the file into the skill, or name that skill in `skillpress.requires`.",
     owasp=("AST05", "AST10"),
     flagged=[Example(body="Follow [the style guide](../../docs/style.md).")],
     passing=[Example(body="Follow [the forms](./references/forms.md).", files=_FORMS)],
