@@ -143,3 +143,18 @@ def test_a_refusal_writes_nothing(repo, cli, tmp_path, monkeypatch, options, sai
     outcome = cli("init", repo.path, *options)
     assert (outcome.code, said in outcome.err) == (2, True)
     assert contents(tmp_path) == before
+
+
+def test_a_key_that_comes_later_reaches_every_workflow(repo, cli, tmp_path):
+    repo.commit(skill("tables"))
+    for name in ("key.pub", "other.pub"):
+        (tmp_path / name).write_text(key_pair()[1])
+    cli("init", repo.path, "--action", ACTION, "--pages")
+    release = ".github/workflows/skillpress-release.yml"
+    assert f"Delete {release} and" in cli("init", repo.path, "--key", tmp_path / "key.pub").out
+    (repo.path / release).unlink()
+    said = cli("init", repo.path, "--sign", "skills").out
+    assert ("Delete" in said, "allow GitHub Actions to create pull" in said) == (False, True)
+    assert "skillpress-pages.yml" in workflows(repo)["release"]
+    assert all("SKILLPRESS_SIGNING_KEY" in workflows(repo)[it] for it in ("release", "sign"))
+    assert "holds another key" in cli("init", repo.path, "--key", tmp_path / "other.pub").err

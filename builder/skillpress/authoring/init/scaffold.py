@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import jinja2
@@ -52,10 +52,13 @@ def scaffold(source: Source, wishes: Wishes) -> Scaffold:
     repository, root = source.repository, source.root
     if repository is None or source.kind != "working-tree":
         raise UsageError(f"{root} is not a git working tree", "Run `git init` there first.")
+    wishes = _with_earlier_choices(wishes, root)
     _require_sound(wishes, root)
     policy = source.policy()
     address = browsable(repository.remote_url() or "")
     key = _public_key(wishes.key) if wishes.key else None
+    if key and wishes.key != root / RELEASE_KEY and (root / RELEASE_KEY).is_file():
+        _require_same_key(key, root)
     workflows = {} if address and "gitlab" in address.split("/")[2] else _workflows(wishes)
     context = {
         "wishes": wishes,
@@ -92,8 +95,22 @@ def scaffold(source: Source, wishes: Wishes) -> Scaffold:
     }
     for path in result.written:
         write_file(root / path, files.get(path) or key or b"")
-    result.to_do += _advice(root, wishes, policy, result, context["owner"], bool(workflows))
+    if workflows:
+        result.to_do += _edits_left(root, wishes, policy, result, context["owner"])
+        result.to_do += _steps_on_github(wishes, result)
+    else:
+        result.to_do.append("For GitLab, copy Skillpress's docs/examples/gitlab-ci.yml.")
     return result
+
+
+def _with_earlier_choices(wishes: Wishes, root: Path) -> Wishes:
+    """A workflow that is added or written anew must fit those that are there."""
+    key = root / RELEASE_KEY
+    return replace(
+        wishes,
+        key=wishes.key or (key if key.is_file() else None),
+        pages=wishes.pages or _exists(root, _workflow("pages")),
+    )
 
 
 def _workflows(wishes: Wishes) -> dict[str, str]:
@@ -147,6 +164,14 @@ def _public_key(path: Path) -> bytes:
     return (pin_key(data, str(path)).key or "").encode()
 
 
+def _require_same_key(key: bytes, root: Path) -> None:
+    if _public_key(root / RELEASE_KEY) != key:
+        raise UsageError(
+            f"{RELEASE_KEY} holds another key, and is not replaced",
+            "To change keys, add the new one under [[release.signers]] and keep the old one there.",
+        )
+
+
 def _ask(repository: Repository, *arguments: str) -> str | None:
     try:
         return repository.git.text(*arguments)
@@ -191,12 +216,9 @@ def _render(template: str, context: dict[str, object]) -> bytes:
     return environment.get_template(f"{template}.jinja").render(context).encode(errors="replace")
 
 
-def _advice(
-    root: Path, wishes: Wishes, policy: Policy, result: Scaffold, owner: object, has_workflows: bool
+def _edits_left(
+    root: Path, wishes: Wishes, policy: Policy, result: Scaffold, owner: object
 ) -> Iterator[str]:
-    if not has_workflows:
-        yield "For GitLab, copy docs/examples/gitlab-ci.yml from Skillpress's source."
-        return
     for path in _OWNER_FILES:
         if path in result.kept and SETTINGS_FILE not in _text(root / path):
             yield f"In {path}, give your maintainers {', '.join(_guarded(policy))}."
@@ -204,15 +226,38 @@ def _advice(
             yield f"In {path}, name your maintainers."
         elif path in result.written and wishes.owner is None:
             yield f"If {owner} is an organisation, name one of its teams in {path}."
-    yield "Protect the default branch: require the check `Skillpress` and a code owner's review."
-    if wishes.key:
-        yield "Store the private key as the repository secret SKILLPRESS_SIGNING_KEY."
-        if not policy.settings.release.signers and SETTINGS_FILE in result.kept:
-            yield f'In {SETTINGS_FILE}, add [[release.signers]] with key = "{RELEASE_KEY}".'
-    if (wishes.sign or wishes.agent) and not _text(root / SETTINGS_FILE).count("trust.publishers"):
+    if SETTINGS_FILE in result.written:
+        yield f"In {SETTINGS_FILE}, set `first_party` to your own skills, or they have tier 1."
+    if stale := _stale_workflows(root, wishes):
+        yield f"Delete {', '.join(stale)} and run this again, or the key or Pages goes unused."
+    if wishes.key and not (policy.settings.release.signers or SETTINGS_FILE in result.written):
+        yield (
+            f'In {SETTINGS_FILE}, add [[release.signers]] with name = "releases" and '
+            f'key = "{RELEASE_KEY}".'
+        )
+    if (wishes.sign or wishes.agent) and "trust.publishers" not in _text(root / SETTINGS_FILE):
         yield "List each signing workflow under [[trust.publishers]]; its header says how."
-    if wishes.pages:
+
+
+def _steps_on_github(wishes: Wishes, result: Scaffold) -> Iterator[str]:
+    if RELEASE_KEY in result.written:
+        yield "Store the private key as the repository secret SKILLPRESS_SIGNING_KEY."
+    if wishes.sign or wishes.sync or wishes.agent:
+        yield "Under Settings > Actions > General, allow GitHub Actions to create pull requests."
+    if _workflow("pages") in result.written:
         yield "Under Settings > Pages, choose GitHub Actions. The site is public on most plans."
-        if "skillpress-pages.yml" not in _text(root / _workflow("release")):
-            yield f"Delete {_workflow('release')} and run this again, so that a release deploys."
-    yield "Commit these files. To release, push a tag such as v1.0.0."
+    yield "Commit and push these files. To release, push a tag such as v1.0.0."
+    if _workflow("check") in result.written:
+        yield "On the default branch, require the check `Skillpress` and a code owner's review."
+
+
+def _stale_workflows(root: Path, wishes: Wishes) -> list[str]:
+    """Those that were written before there was a key, or a site to deploy."""
+    signing = ["SKILLPRESS_SIGNING_KEY"] if wishes.key else []
+    deploying = ["skillpress-pages.yml"] if wishes.pages else []
+    needs = {"release": signing + deploying, "sign": signing, "eval": signing}
+    return [
+        _workflow(name)
+        for name, words in needs.items()
+        if (text := _text(root / _workflow(name))) and not all(it in text for it in words)
+    ]
