@@ -7,13 +7,15 @@ from pathlib import Path
 
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.base.text import counted
+from skillpress.catalog.origins import read_lock
 from skillpress.formats.trust import Signature
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover, in_scope, owners_of_borrowed_files
 from skillpress.skill.location import Location
 from skillpress.skill.package import SIGNATURE_FILE
 from skillpress.source.source import Source, open_source
-from skillpress.source.tree import SYMLINK, join
+from skillpress.source.tree import SYMLINK, ancestors, join
 from skillpress.trust.naming import name_files
 from skillpress.trust.oms import statement_for
 from skillpress.trust.signers import Signer
@@ -40,16 +42,18 @@ class _Batch:
     named: set[str]
 
 
-def sign_skills(paths: Sequence[Path], signer: Signer, force: bool) -> Iterator[Outcome]:
+def sign_skills(
+    paths: Sequence[Path], signer: Signer, force: bool, notices: list[str]
+) -> Iterator[Outcome]:
     """Sign each skill that `paths` name, and those below them that have no sound signature.
 
     Also reports any other signed skill that holds their files, since that changes it.
     """
-    for batch in list(_batches(list(paths))):  # Whatever is refused, is refused before any write.
+    for batch in list(_batches(list(paths), notices)):  # Any refusal comes before any write.
         yield from _sign_batch(batch, signer, force)
 
 
-def _batches(paths: list[Path]) -> Iterator[_Batch]:
+def _batches(paths: list[Path], notices: list[str]) -> Iterator[_Batch]:
     while paths:
         first = paths.pop(0)
         with open_source(first) as source:
@@ -62,10 +66,15 @@ def _batches(paths: list[Path]) -> Iterator[_Batch]:
             paths = [path for path in paths if not scopes[path]]
             chosen = {source.scope, *filter(None, scopes.values())}
             wanted = {it.path: it for scope in chosen for it in _meant_by(scope, locations)}
-            for location in wanted.values():
-                _check_signable(source, location)
-        named = {it.path for it in wanted.values() if chosen & {it.path, *it.mirrors}}
-        yield _Batch(first, set(wanted), named)
+            named = {it.path for it in wanted.values() if chosen & {it.path, *it.mirrors}}
+            # A signature would raise a stranger's skill to the signer's tier, and stop its sync.
+            imports = read_lock(source.tree).keys()
+            passed = {it for it in wanted.keys() - named if imports & {it, *ancestors(it)}}
+            if passed:
+                notices.append(f"Left {counted(len(passed), 'import')} alone. Name one to sign it.")
+            for path in sorted(wanted.keys() - passed):
+                _check_signable(source, wanted[path])
+        yield _Batch(first, wanted.keys() - passed, named)
 
 
 def _meant_by(scope: str, locations: list[Location]) -> list[Location]:

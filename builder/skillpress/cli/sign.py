@@ -28,7 +28,8 @@ def command(
 
     signer = require_signer(key, keyless, trust_config)
     kept, failed, reasons = 0, False, set()
-    for outcome in sign_skills(paths or [Path()], signer, force):
+    notices: list[str] = []
+    for outcome in sign_skills(paths or [Path()], signer, force, notices):
         place, signature = _shown(outcome.path), outcome.signature
         if problem := _problem(place, signature):
             complain(*problem)
@@ -38,6 +39,8 @@ def command(
             reasons.add(signature.reason)
         else:
             kept += 1
+    for message in notices:
+        notice(message)
     if kept:
         notice(f"Kept {counted(kept, 'sound signature')}. To replace them, add --force.")
     for reason in sorted(filter(None, reasons)):
