@@ -70,4 +70,11 @@ def open_named(location: str | None, trusting: Access = ANYONE, *, cache: bool =
 
         if pinned := open_pinned(Scope.of_project(Path.cwd()), trusting, cache=cache):
             return pinned
-    return trusting.open(BUILT_HERE if location is None else location, cache=cache)
+    return trusting.open(built_here() if location is None else location, cache=cache)
+
+
+def built_here() -> str:
+    if not Path(BUILT_HERE).exists():
+        hint = "Give --catalog DIR_OR_URL, or make one with `skillpress build`."
+        raise UsageError(f"there is no catalog to read: none is named, and no {BUILT_HERE}", hint)
+    return BUILT_HERE

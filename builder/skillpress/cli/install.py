@@ -83,7 +83,7 @@ def _usual_catalog(installer: Installer) -> str:
     if named := os.environ.get(options.CATALOG_VARIABLE):
         return named
     pinned = installer.lock.only_catalog()
-    return installer.scope.located(pinned) if pinned else options.BUILT_HERE
+    return installer.scope.located(pinned) if pinned else options.built_here()
 
 
 def _carry_out(installer: Installer, allowed: list[str], dry_run: bool, output: str) -> None:

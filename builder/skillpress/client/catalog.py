@@ -64,7 +64,7 @@ class Catalog:
         if document is None:
             raise UsageError(
                 f"there is no catalog at {self.location}: it has no {layout.ROOT_DOCUMENT}",
-                "Name a folder, a URL or a release bundle, or make one with `skillpress build`.",
+                "Name a built catalog's folder, its https:// address or a release's catalog.zip.",
             )
         if _is_page(document):
             raise UsageError(

@@ -22,10 +22,10 @@ class _PassingError(SkillpressError):
     """A failure that another attempt may not meet."""
 
 
-def is_protected(address: str) -> bool:
-    """Whether nobody on the way can read or change what is sent."""
-    url = httpx.URL(address)
-    return url.scheme == "https" or _is_loopback(url)
+def require_protected(address: str, hint: str = "Use HTTPS.") -> None:
+    """For what no signature vouches for."""
+    if not _is_protected(url := _parse(address)):
+        raise UsageError(f"over plain HTTP, anyone on the way could change {_shown(url)}", hint)
 
 
 class Downloader:
@@ -34,7 +34,7 @@ class Downloader:
         self._home = _parse(address)
         self._token = token or _token_from_environment(self._home)
         self._limits = limits
-        if self._token and not is_protected(address):
+        if self._token and not _is_protected(self._home):
             raise UsageError(f"a token is not sent over plain HTTP to {self._home.host}")
         if self._token and not re.fullmatch(r"[!-~]+", self._token):
             raise UsageError("the token has a space or a character outside ASCII")
@@ -131,6 +131,11 @@ def _token_from_environment(url: httpx.URL) -> str | None:
             )
         tokens[host.lower()] = token
     return tokens.get(_host_of(url))
+
+
+def _is_protected(url: httpx.URL) -> bool:
+    """Whether nobody on the way can read or change what is sent."""
+    return url.scheme == "https" or _is_loopback(url)
 
 
 def _is_loopback(url: httpx.URL) -> bool:

@@ -34,6 +34,14 @@ def is_url(location: str) -> bool:
     return location.lower().startswith(("http://", "https://"))
 
 
+def require_safe_without_signer(location: str) -> None:
+    if is_url(location):
+        from skillpress.client.http import require_protected
+
+        hint = "Use HTTPS, or name its signer with --key, or --identity and --issuer."
+        require_protected(location, hint)
+
+
 def normal_location(location: str | Path) -> str:
     """One spelling for each catalog, whether its page, its root document or its folder is named."""
     text = str(location).strip()

@@ -63,3 +63,9 @@ def test_what_cannot_be_exported_says_why(home, cli, tmp_path):
     assert "check --fix" in cli("export", "a", "--spec-only", "--out", tmp_path / "out").err
     assert "Did you mean pdf?" in cli("export", "pdff", "--out", tmp_path / "out").err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_licence_that_stays_behind_is_named(home, upstream, cli, tmp_path):
+    cli("import", upstream.path)
+    (licence,) = home.path.glob(".skillpress/licenses/*.txt")
+    assert licence.name in cli("export", "pdf", "--out", tmp_path / "out").err

@@ -309,3 +309,35 @@ def test_an_npm_package_is_fetched_and_its_scripts_never_run(
 @pytest.mark.parametrize("short", ["acme/skills", "github.com/acme/skills"])
 def test_another_clients_shorthand_gets_the_address_as_a_hint(home, cli, short):
     assert cli("import", short).err.endswith("write https://github.com/acme/skills\n")
+
+
+def test_a_second_copy_cannot_take_the_place_of_the_first(home, upstream, cli):
+    home.commit({"our/very/own/team/of/skills/csv/SKILL.md": skill_md("csv")})
+    outcome = cli("import", upstream.path, "--plugin", "p", "--into", "x")
+    assert (outcome.code, "1 skill added, 1 kept" in outcome.out) == (0, True)
+    assert {it.id: it.tier for it in home.records().values()} == {"csv": 4, "p/pdf": 1}
+
+
+def test_a_dependency_that_was_not_chosen_is_pointed_out(home, upstream, cli):
+    front = "metadata:\n  skillpress.requires: csv"
+    upstream.commit({"skills/sums/SKILL.md": skill_md("sums", front=front)})
+    assert "Import their dependencies too" in cli("import", upstream.path, "--skill", "sums").err
+    assert cli("import", upstream.path, "--skill", "sums", "--skill", "csv").code == 0
+
+
+def test_over_plain_http_a_catalog_needs_a_signer(home, upstream, served, cli, monkeypatch):
+    upstream.commit({"skillpress.toml": LEXICAL_ONLY})
+    cli("build", upstream.path, "--out", upstream.path.with_name("site"))
+    monkeypatch.setattr("skillpress.client.http._is_protected", lambda _: False)
+    assert "over plain HTTP" in cli("import", f"{served}/site").err
+    assert not (home.path / LOCK).exists()
+
+
+def test_an_import_is_signed_only_by_name(home, upstream, cli, tmp_path):
+    (tmp_path / "key").write_bytes(Key().private_pem)
+    home.write({"skills/own/SKILL.md": skill_md("own")})
+    cli("import", upstream.path)
+    outcome = cli("sign", "--key", tmp_path / "key")
+    assert (outcome.out.count("Signed"), "Left 2 imports alone" in outcome.err) == (1, True)
+    assert not list(home.path.glob("imported/**/skill.oms.sig"))
+    assert "Signed" in cli("sign", "imported/up/csv", "--key", tmp_path / "key").out

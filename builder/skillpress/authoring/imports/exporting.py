@@ -11,7 +11,9 @@ from skillpress.authoring.imports.spec_only import spec_only
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.paths import stays_inside
+from skillpress.catalog.origins import read_lock
 from skillpress.client.unpack import Member, write_members
+from skillpress.formats.quality import license_path
 from skillpress.publish.archive import zip_of
 from skillpress.skill.discovery import discover
 from skillpress.skill.location import Location
@@ -38,6 +40,10 @@ def export(
             raise SkillpressError(f"{skill.path} has a name that is not safe for a file or folder")
         if folders.setdefault(folder, members) is not members:
             raise UsageError(f"two skills would both go to {folder}", "Export them one at a time.")
+    imports = read_lock(source.tree)
+    licensed = (imports[it.path].license_digest for it in locations if it.path in imports)
+    for digest in dict.fromkeys(filter(None, licensed)):
+        notices.append(f"Pass on {license_path(digest)} too: that licence is not in the copy.")
     as_zip = out.suffix.lower() in (".zip", ".skill")
     targets = [out] if as_zip else [out / folder for folder in folders]
     if taken := next(filter(os.path.lexists, targets), None):

@@ -5,11 +5,13 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 from skillpress.authoring.imports.archives import MOST_BYTES
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.text import one_line
+from skillpress.client.http import Downloader, require_protected
 from skillpress.client.limits import READER_LIMITS
 from skillpress.source.git import Git, GitError
 
@@ -31,7 +33,7 @@ def clone(address: str, ref: str | None, scratch: Path) -> tuple[Path, str]:
     if ref and not _REF.fullmatch(ref):
         raise UsageError(f"{ref!r} is no name of a branch, tag or commit")
     if address.startswith("http://"):
-        _require_protected(address)
+        require_protected(address)
     protocols = {"GIT_ALLOW_PROTOCOL": "https:http" if address.startswith("http:") else "https:ssh"}
     settings = {"http.lowSpeedLimit": "1000", "http.lowSpeedTime": "60", "gc.auto": "0"}
     folder, depth = scratch / "clone.git", ["--depth=1"]
@@ -59,30 +61,12 @@ def clone(address: str, ref: str | None, scratch: Path) -> tuple[Path, str]:
 
 
 def download(address: str, scratch: Path) -> Path:
-    from skillpress.client.http import Downloader
-
-    downloader, file = Downloader(address, None, READER_LIMITS), scratch / "archive"
-    try:
-        _require_protected(address)
-        with file.open("wb") as sink:
-            if not downloader.download(address, sink, MOST_BYTES):
-                raise UsageError(f"there is nothing at {address}")
-    finally:
-        downloader.close()
+    require_protected(address)
+    file = scratch / "archive"
+    with closing(Downloader(address, None, READER_LIMITS)) as downloader, file.open("wb") as sink:
+        if not downloader.download(address, sink, MOST_BYTES):
+            raise UsageError(f"there is nothing at {address}")
     return file
-
-
-def _require_protected(address: str) -> None:
-    import httpx
-
-    from skillpress.client.http import is_protected
-
-    try:
-        protected = is_protected(address)
-    except httpx.InvalidURL as error:
-        raise UsageError(f"{address} is not a URL: {error}") from error
-    if not protected:
-        raise UsageError(f"anyone on the way could change what {address} sends", "Use https.")
 
 
 def pack(package: str, versions: str | None, scratch: Path) -> tuple[Path, str | None]:

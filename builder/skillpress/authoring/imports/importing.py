@@ -4,6 +4,7 @@ import difflib
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
@@ -19,6 +20,7 @@ from skillpress.base.text import counted
 from skillpress.catalog.origins import read_lock
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover
+from skillpress.skill.location import Location
 from skillpress.skill.plugins import Plugins
 from skillpress.skill.references import folded
 from skillpress.source.source import Source
@@ -53,12 +55,16 @@ def import_skills(
         arrivals = list(updates(home, lock, upstream, again, outcome))
         layout = _Layout(home, policy, into or f"{DEFAULT_FOLDER}/{address.nickname}", plugin)
         for offer in (it for it in offers if it.location.path not in known):
-            arrival = layout.arrival(upstream, offer)
-            if isinstance(arrival, Arrival):
+            if twin := layout.twin_of(upstream, offer):
+                outcome.kept.append(Refusal(twin, f"{offer.location.path} there is the same skill"))
+            elif isinstance(arrival := layout.arrival(upstream, offer), Arrival):
                 arrivals.append(arrival)
             else:
                 outcome.refused.append(arrival)
         outcome.admit(home, policy, lock, arrivals)
+    rules = {finding.rule for refusal in outcome.refused for finding in refusal.findings}
+    if (names or within != ".") and "dependency-missing" in rules:
+        outcome.notices.append("Only the chosen skills were taken. Import their dependencies too.")
     return outcome
 
 
@@ -93,13 +99,26 @@ def _skips(upstream: Upstream) -> Iterator[str]:
 
 class _Layout:
     def __init__(self, home: Source, policy: Policy, into: str, plugin: str | None) -> None:
-        self.root, self.into, self.plugin = home.root, into, plugin
+        self.home, self.into, self.plugin = home, into, plugin
         locations = discover(home, policy).locations
-        self.ids = {it.load(home.tree, [it.entry_name]).id: it.path for it in locations}
+        self.ids: dict[str, str] = {}
+        self.named: dict[str, list[Location]] = defaultdict(list)
+        for location in locations:
+            skill = location.load(home.tree, [location.entry_name])
+            self.ids[skill.id] = location.path
+            self.named[skill.name].append(location)
         self.around = Plugins(home.tree.read_small).around(join(into, "_"))
         self.folders: set[str] = set()
         if not {it.path for it in locations if it.path != "."}.isdisjoint((into, *ancestors(into))):
             raise UsageError(f"{into} is inside a skill", "Name another folder with --into.")
+
+    def twin_of(self, upstream: Upstream, offer: Offer) -> str | None:
+        """Identical skills fold into one, so a second copy could take the place of the first."""
+        for location in self.named[offer.skill.name]:
+            theirs = offer.location.load(upstream.source.tree)
+            if location.load(self.home.tree).digest == theirs.digest:
+                return location.path
+        return None
 
     def arrival(self, upstream: Upstream, offer: Offer) -> Arrival | Refusal:
         skill, path = offer.skill, offer.location.path
@@ -117,7 +136,7 @@ class _Layout:
             folder = join(parent, f"{skill.name}.2/{name}")
         if not stays_inside(folder) or "/" in name or ":" in folder:
             return Refusal(path, f"{name} is not a safe name for a folder")
-        if os.path.lexists(self.root / folder):
+        if os.path.lexists(self.home.root / folder):
             return Refusal(path, f"{folder} exists already, and is no import of it")
         self.ids[skill_id] = path
         self.folders.add(folded(folder))

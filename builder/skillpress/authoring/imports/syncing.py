@@ -28,9 +28,8 @@ def sync(home: Source, policy: Policy, names: Sequence[str], ref: str | None) ->
             why = f"its folder is gone; in {IMPORT_LOCK}, give its new path or remove its entry"
             outcome.kept.append(Refusal(folder, why))
         else:
-            groups[Address(entry.kind, entry.source, ref or entry.ref, entry.signer)][folder] = (
-                entry
-            )
+            address = Address(entry.kind, entry.source, ref or entry.ref, entry.signer)
+            groups[address][folder] = entry
     if ref and (len(groups) > 1 or any(it.kind not in ("git", "npm") for it in groups)):
         raise UsageError("--ref goes with the imports of one git repository or npm package")
     with ExitStack() as stack:

@@ -18,6 +18,7 @@ from skillpress.base.limits import KIB
 from skillpress.base.paths import stays_inside
 from skillpress.catalog.origins import read_lock
 from skillpress.client import open_catalog
+from skillpress.client.stores import require_safe_without_signer
 from skillpress.formats.root import Skipped
 from skillpress.gates.quality.licenses import is_license_file, license_in
 from skillpress.settings.policy import Policy
@@ -89,10 +90,8 @@ class Upstream:
     def _declared(self, folder: str) -> str | None:
         for manifest in ("package.json", ".claude-plugin/plugin.json"):
             with suppress(ValueError, LookupError, TypeError, RecursionError):
-                name = json.loads(self.source.tree.read_small(join(folder, manifest)) or b"")[
-                    "license"
-                ]
-                if isinstance(name, str):
+                data = self.source.tree.read_small(join(folder, manifest)) or b""
+                if isinstance(name := json.loads(data)["license"], str):
                     return name
         return None
 
@@ -127,9 +126,8 @@ def open_upstream(
             )
             upstream = Upstream(address, source, source.commit)
         with suppress(UsageError):  # Its own licence does not cover what it imported itself.
-            upstream.licenses |= {
-                p: it.license for p, it in read_lock(upstream.source.tree).items()
-            }
+            imports = read_lock(upstream.source.tree)
+            upstream.licenses |= {path: it.license for path, it in imports.items()}
         yield upstream
 
 
@@ -168,6 +166,8 @@ def _catalog(
     """Only the files and licences are taken from it, never its verdicts or tiers."""
     files: dict[str, Held | Borrowed] = {}
     plugins, licenses, broken = {}, {}, []
+    if address.signer is None:
+        require_safe_without_signer(location)
     with open_catalog(location, signer=address.signer) as catalog:
         for listing in catalog.skills:
             record = catalog.record(listing.id)

@@ -1,12 +1,12 @@
 """Holding a catalog to what the lock file knows of it."""
 
 from skillpress.base.digests import digest_of
-from skillpress.base.errors import SkillpressError, VerificationError
+from skillpress.base.errors import VerificationError
 from skillpress.client.access import Access
 from skillpress.client.catalog import Catalog
 from skillpress.client.install.lock import Lock, Pin, read_lock
 from skillpress.client.install.scope import Scope
-from skillpress.client.stores import is_url
+from skillpress.client.stores import require_safe_without_signer
 from skillpress.client.succession import edition_of, require_successor
 from skillpress.formats.trust import SignerPin
 
@@ -40,7 +40,7 @@ def next_pin(catalog: Catalog, pin: Pin | None, access: Access) -> tuple[Pin, st
     if pin:
         _hold_to(pin, catalog, access)
     if signer is None:
-        _require_protected(catalog)
+        require_safe_without_signer(catalog.location)
         signer = _offered_signer(catalog)
         if signer:
             who = catalog.verify_signature(signer, trust_root)
@@ -91,14 +91,3 @@ def _offered_signer(catalog: Catalog) -> SignerPin | None:
         return claimed
     key = catalog.offered_key()
     return pin_key(key, "the catalog's published key") if key else None
-
-
-def _require_protected(catalog: Catalog) -> None:
-    if is_url(catalog.location):
-        from skillpress.client.http import is_protected
-
-        if not is_protected(catalog.location):
-            raise SkillpressError(
-                "over plain HTTP, anyone on the way could replace the catalog",
-                "Use HTTPS, or name its signer with --key, or --identity and --issuer.",
-            )
