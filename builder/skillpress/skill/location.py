@@ -34,8 +34,7 @@ class Location:
                 None if real == join(self.path, name) else real,
             )
         gaps = (*self.gaps,)
-        marks = sum(count_marks(it.data) for it in files.values() if it.is_markdown)
-        if marks > LIMITS.markdown_marks:
+        if _has_too_many_marks([it.data for it in files.values() if it.is_markdown]):
             excess = f"its Markdown has more than {LIMITS.markdown_marks:,} lines and marks"
             files, gaps = {}, (Gap("over-limit", self.entry_name, excess),)
         return Skill(self.path, files, self.entry_name, self.plugin, gaps, self.root_name)
@@ -53,6 +52,11 @@ class Location:
         target = tree.resolve(join(self.path, self.entry_name))
         if target.kind == "file":
             _Collector(tree, self).add_file(self.entry_name, target.path)
+
+
+def _has_too_many_marks(documents: list[bytes]) -> bool:
+    most = LIMITS.markdown_marks
+    return sum(map(len, documents)) > most and sum(map(count_marks, documents)) > most
 
 
 class _OverLimitError(Exception):
