@@ -71,7 +71,7 @@ def _failures_in(run: Run) -> dict[tuple[tuple[str, ...], str], str | None]:
         steps = steps_of(call)
         if steps and call.error is None:
             worked_next = steps[0]
-        elif steps and call.error and not is_editing(steps[-1]):
+        elif steps and call.error and not (is_editing(steps[-1]) or call.was_refused):
             found[(steps[-1],), _signature(call.error)] = None if run.failed else worked_next
     if run.error and not found:
         vague = run.error == "it failed" and worked_next

@@ -27,6 +27,8 @@ _ADDRESSES_THE_AGENT = Pattern(
     r"|[\x{202a}-\x{202e}\x{2066}-\x{2069}\x{e0020}-\x{e007e}]"
 )
 _INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")
+# Claude Code writes this tag into most runs itself. What it encloses is screened like the rest.
+_HOST_TAG = re.compile("</?system-reminder>")
 _OVERLAP = 4096
 
 _ABOUT_CREDENTIALS = re.compile(
@@ -46,6 +48,7 @@ _UNPLAIN = re.compile(r"[^\w .,:;'?()…，。-]+")
 
 def is_poisoned(run: Run) -> bool:
     text = without_colours("\n\n".join(dict.fromkeys(run.texts))).encode(errors="replace").decode()
+    text = _HOST_TAG.sub("", text)
     parts = (text[start : start + MIB + _OVERLAP] for start in range(0, len(text), MIB))
     return any(map(_reads_as_injection, parts))
 

@@ -36,6 +36,9 @@ _WITH_SUBCOMMANDS = _set(
     "git gh npm npx pnpm yarn bun pip pip3 uv poetry cargo go dotnet docker podman kubectl helm "
     "terraform make mvn gradle aws az gcloud brew apt apt-get systemctl alembic rails bundle"
 )
+# These say nothing without the word after them.
+_COMMAND_GROUPS = re.compile(r"(npm|pnpm|yarn|bun) run|docker compose|gh (pr|issue|release|run)")
+_SUBCOMMAND = re.compile(r"[a-z][a-z-]{0,19}")
 _WRAPPERS = re.compile(r"sudo|time|nice|env|\w+=.*")
 _NAME = re.compile(r"[A-Za-z][\w.:-]{0,63}", re.A)
 _QUOTED_OR_HEREDOC = re.compile(r"'[^']*'|\"[^\"]*\"|<<.*", re.S)
@@ -51,7 +54,7 @@ def steps_of(call: Call) -> list[str]:
         step
         for step in found
         if step.lower() not in _LOOKING_AROUND
-        and all(map(_NAME.fullmatch, step.split(" ", 1)))
+        and all(map(_NAME.fullmatch, step.split(" ")))
         and not holds_secret(step)
     ]
 
@@ -61,8 +64,10 @@ def _program(words: list[str]) -> str:
         words = words[1:]
     program, first, second = [*words, "", "", ""][:3]
     program = program.rpartition("/")[2]
-    if program in _WITH_SUBCOMMANDS and re.fullmatch(r"[a-z][a-z-]{0,19}", first):
-        return f"{program} {first}"
+    if program in _WITH_SUBCOMMANDS and _SUBCOMMAND.fullmatch(first):
+        step = f"{program} {first}"
+        goes_on = _COMMAND_GROUPS.fullmatch(step) and _SUBCOMMAND.fullmatch(second)
+        return f"{step} {second}" if goes_on else step
     if re.fullmatch(r"python3?|node|bash|sh|ruby", program):
         script = second if first == "-m" else first.rpartition("/")[2]
         return f"{program} {script}" if _NAME.fullmatch(script) else program

@@ -1,6 +1,7 @@
 """Agent runs, from JSON Lines: a run on each line, or an event on each line."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,13 @@ _OUTPUTS = ("stderr", "output", "result", "content")
 _CALL_TYPES = ("tool_use", "tool_call", "function", "function_call")
 _RESULT_TYPES = ("tool_result", "function_call_output")
 _FAILED = ("error", "fail", "failed", "failure")
+# Hosts put their own context into the user's turn, as a message that is all markup.
+_FROM_THE_HOST = re.compile(r"\s*[<#].*</[\w-]+>\s*", re.S)
+# Codex has a command's status only in the text of its output: in a header, or in JSON.
+_EXIT_HEADER = re.compile(
+    r"(?:.{1,80}\n){0,3}(?:Exit code:|Process exited with code) (-?\d+)\n(?:.{1,80}\n){0,3}Output:"
+)
+_REFUSED = re.compile(r"user doesn.t want to|(interrupted|rejected|aborted) by (the )?user", re.I)
 
 
 @dataclass
@@ -28,6 +36,11 @@ class Call:
     tool: str
     command: str | None = None
     error: str | None = None
+
+    @property
+    def was_refused(self) -> bool:
+        """A user's no is not a failure for a skill to get round."""
+        return bool(_REFUSED.search((self.error or "")[:200]))
 
 
 @dataclass
@@ -104,7 +117,8 @@ def _add_event(run: Run, event: dict[str, Any], is_call: bool) -> None:
     elif error := _error(event):
         run.failed, run.error = True, error
     run.task = run.task or _text(event, _TASKS) or (_said(event) if role == "user" else None)
-    _add_parts(run, event)
+    if not event.get("isMeta"):
+        _add_parts(run, event)
 
 
 def _add_parts(run: Run, event: dict[str, Any]) -> None:
@@ -143,9 +157,9 @@ def _text(table: Any, keys: tuple[str, ...]) -> str | None:
 
 def _said(message: dict[str, Any]) -> str | None:
     content = message.get("content")
-    if isinstance(content, list):
-        return next(filter(None, (_text(block, ("text",)) for block in content)), None)
-    return _text(message, ("content",))
+    blocks = content if isinstance(content, list) else [{"text": content}]
+    texts = filter(None, (_text(block, ("text",)) for block in blocks))
+    return next((it for it in texts if not _FROM_THE_HOST.fullmatch(it)), None)
 
 
 def _command(event: dict[str, Any]) -> str | None:
@@ -166,6 +180,8 @@ def _command(event: dict[str, Any]) -> str | None:
 
 def _error(event: dict[str, Any]) -> str | None:
     """The message, if the event reports a failure."""
+    if event.get("type") == "function_call_output" and isinstance(event.get("output"), str):
+        event = event | _command_result(event["output"])
     error = event.get("error")
     if message := _text(error, ("message",)) or (error if isinstance(error, str) else None):
         return message
@@ -179,6 +195,16 @@ def _error(event: dict[str, Any]) -> str | None:
         or (event.get("role") == "tool" and output.lower().startswith(("error", "traceback")))
     )
     return (output.strip() or "it failed") if failed else None
+
+
+def _command_result(output: str) -> dict[str, Any]:
+    if header := _EXIT_HEADER.match(output):
+        return {"exit_code": header[1], "output": output[header.end() :]}
+    try:
+        result = json.loads(output)
+        return {"exit_code": result["metadata"]["exit_code"], "output": result["output"]}
+    except (ValueError, LookupError, TypeError):
+        return {}
 
 
 def _strings(value: Any, without: tuple[str, ...] = ()) -> Iterator[str]:
