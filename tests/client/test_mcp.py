@@ -113,18 +113,19 @@ def test_pages_plugins_long_files_and_skills_that_the_extension_cannot_carry(pub
         **skill("s01", "kit/skills", "Differ."),
     }
     files |= skill("wordy", description="Says much. " * 100)
+    files |= skill("vast") | {f"own/vast/{number}.txt": "x" for number in range(512)}
     files["own/manual/SKILL.md"] = skill_md("manual", front="disable-model-invocation: true")
 
     async def conversation(client):
         first = await call(client, "list_skills")
         rest = await call(client, "list_skills", cursor=first["next_cursor"])
         ids = {it["id"] for it in first["skills"] + rest["skills"]}
-        assert (len(ids), "manual" in ids, rest["next_cursor"]) == (54, False, None)
+        assert (len(ids), "manual" in ids, rest["next_cursor"]) == (55, False, None)
         assert (await call(client, "search_skills", query="manual"))["results"] == []
         skills = client.extension(SkillsClientExtension)
         entries = (await skills.list_skills()).skills
         assert len(entries) == 54
-        assert {"manual", "wordy"} & {it.name for it in entries} == {"manual"}
+        assert {"manual", "wordy", "vast"} & {it.name for it in entries} == {"manual"}
         for entry in entries[:4]:
             await skills.read_file((await skills.get_skill(entry.uri)).skill)
         part = await call(client, "read_skill_file", id="s00", path="long.md")

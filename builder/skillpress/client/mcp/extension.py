@@ -102,6 +102,9 @@ def _locate(catalog: Catalog, uri: str) -> tuple[SkillRecord, str]:
 
 
 def _entry(record: SkillRecord) -> skills.Skill:
+    size = sum(it.size for it in record.files)
+    if len(record.files) > skills.MAX_RESOURCES_PER_SKILL or size > skills.MAX_TOTAL_SIZE:
+        raise UsageError(f"{record.id} is served by the tools alone: hosts need not load so much")
     files = [
         skills.SkillResource(uri=_uri(record, it.path), digest=it.digest, size=it.size)
         for it in record.files
