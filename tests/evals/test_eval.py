@@ -244,3 +244,14 @@ def test_the_agent_is_told_of_its_input_files(lab):
     case = {"prompt": "Read it.", "files": ["in.txt"], "assertions": ["equals: 7"]}
     lab.skill([case], **{"evals/in.txt": "7"})
     assert lab.verdicts("print(open(sys.stdin.read().split()[-1]).read())") == ["passed"]
+
+
+def test_a_number_is_not_found_inside_another(lab):
+    answers = ["It is 4.", "42", "0.4", "-4", "4.5", "1,4"]
+    lab.skill([{"prompt": it, "expected_output": 4} for it in answers])
+    assert lab.verdicts("print(sys.stdin.read())") == ["passed", *["failed"] * 5]
+
+
+def test_adopting_an_empty_folder_says_so(lab):
+    outcome = lab.cli("eval", lab.repo.path, "--adopt", lab.folder, "--key", lab.key)
+    assert (outcome.code, "holds no result" in outcome.err) == (2, True)

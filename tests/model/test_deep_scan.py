@@ -86,7 +86,8 @@ def test_a_clean_reply_removes_nothing(scan, endpoint):
     ("replies", "seconds", "says"),
     [
         ([(429, b"")] * 4, 60, "answered 429"),
-        ([(401, b"")], 60, "answered 401"),
+        ([(401, b'{"error": "bad key k"}')], 60, "answered 401; check $SKILLPRESS_LLM_KEY"),
+        ([(404, b'{"error": {"message": "no model m"}}')], 60, "answered 404: no model m"),
         ([(200, b"<html>")], 60, "malformed"),
         ([(200, b'{"choices": []}')], 60, "malformed"),
         ([(200, completion("Looks fine to me."))], 60, "malformed"),

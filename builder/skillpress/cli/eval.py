@@ -76,10 +76,9 @@ def command(
         return
     bench = Bench(agent or "", timeout)
     if agent and (llm_command or llm_url):
-        model = choose_model(llm_command, llm_url, llm_model, llm_timeout)
-        bench = Bench(
-            agent, timeout, model, program_name(llm_command) if llm_command else llm_model
-        )
+        judge = choose_model(llm_command, llm_url, llm_model, llm_timeout)
+        name = program_name(llm_command) if llm_command else llm_model
+        bench = Bench(agent, timeout, judge, name)
     with open_source(path, ref) as source:
         found = survey(source, source.policy(policy_file), also_now=True).require_skills()
         if report:
@@ -92,9 +91,7 @@ def command(
         )
         problems: list[str] = []
         results = []
-        for result in (
-            list(results_in(adopt, found.records)) if adopt else _run(found, bench, problems)
-        ):
+        for result in results_in(adopt, found.records) if adopt else _run(found, bench, problems):
             results.append(result)
             if output == "text":
                 print_lines(text.result_report(result, outcome_of(result, found.policy)))
@@ -154,7 +151,8 @@ def _why_not_stored(found: Survey, result: EvalResult, signed: bool) -> str | No
     if not any(case.answered for case in result.cases):
         return "the agent answered no case, which says nothing about the skill"
     if result.count("unjudged") == len(result.cases):
-        return "no case was judged. Name a judge with --llm-command or --llm-url"
+        advice = "" if result.judge else ". Name a judge with --llm-command or --llm-url"
+        return f"no case was judged{advice}"
     if not signed and any(it.id == result.skill and it.evaluation.signer for it in found.records):
         return "it would replace a signed one"
     return None

@@ -125,8 +125,9 @@ def _worst(marks: Sequence[_Mark]) -> Verdict:
 
 def _is_literal_answer(expected: str, output: str) -> bool | None:
     words = expected.casefold().split()
-    # Between word boundaries, so that 42 is no answer where 4 is expected.
+    # Between word boundaries, so that 42, 0.4 and -4 are no answer where 4 is expected.
     phrase = r"\s+".join(map(re.escape, words))
-    if re.search(rf"(?<![a-z0-9]){phrase}(?![a-z0-9]|[.,]\d)", output.casefold()):
+    whole = r"(?<!\d[.,])(?<![-−])" if phrase[:1].isdigit() else ""
+    if re.search(rf"(?<![a-z0-9]){whole}{phrase}(?![a-z0-9]|[.,]\d)", output.casefold()):
         return True
     return False if len(words) <= _LITERAL_WORDS else None

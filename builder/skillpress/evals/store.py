@@ -1,6 +1,6 @@
 """Writing results where a survey looks for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,10 +32,9 @@ def store(root: Path, result: EvalResult, signer: "Signer | None") -> None:
     write_file(place_in(root, f"{RESULTS_FOLDER}/.gitattributes"), b"* -text\n")
 
 
-def results_in(folder: Path, records: Sequence[SkillRecord]) -> Iterator[EvalResult]:
+def results_in(folder: Path, records: Sequence[SkillRecord]) -> list[EvalResult]:
     """The results that a run with `--out` left in `folder`, for skills that are as they were."""
-    if not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder")
+    results = []
     for record in records:
         path = folder / f"{record.id}.json"
         if ".." not in record.id and path.is_relative_to(folder) and path.is_file():
@@ -43,7 +42,10 @@ def results_in(folder: Path, records: Sequence[SkillRecord]) -> Iterator[EvalRes
                 result = decode(stream.read(LIMITS.file_bytes), EvalResult, str(path))
             if (result.skill, result.digest) != (record.id, content_digest(record)):
                 raise UsageError(f"{path} is for other content", "Run the cases again.")
-            yield result
+            results.append(result)
+    if not results:
+        raise UsageError(f"{folder} holds no result for these skills", "`eval --out` writes them.")
+    return results
 
 
 def hand_over(folder: Path, result: EvalResult) -> None:

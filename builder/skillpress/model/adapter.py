@@ -122,8 +122,9 @@ class EndpointModel:
         async with httpx.AsyncClient(timeout=None, headers=headers) as client:
             for attempt in range(1, _ATTEMPTS + 1):
                 async with client.stream("POST", address, json=request) as response:
-                    if response.is_success:
-                        return await _read_capped(response)
+                    body = await _read_capped(response)
+                if response.is_success:
+                    return body
                 # Not every server takes a schema, and the instructions give the form too.
                 if response.status_code in (400, 422) and request.pop("response_format", None):
                     continue
@@ -131,7 +132,18 @@ class EndpointModel:
                     break
                 wait = response.headers.get("Retry-After", "")
                 await asyncio.sleep(int(wait) if wait.isdecimal() else 2**attempt / 4)
-        raise ModelError(f"the endpoint answered {response.status_code}")
+        raise ModelError(f"the endpoint answered {response.status_code}{_cause(response, body)}")
+
+
+def _cause(response: Any, body: bytes) -> str:
+    """Such as an unknown model or a spent quota. A refusal of the key may quote the key."""
+    if response.status_code in (401, 403):
+        return f"; check ${KEY_VARIABLE}"
+    try:
+        error = msgspec.json.decode(body)["error"]
+        return ": " + one_line(error if isinstance(error, str) else error["message"], 160)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return ""
 
 
 async def _read_capped(response: Any) -> bytes:
