@@ -4,7 +4,6 @@ import os
 import sys
 import traceback
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -37,18 +36,20 @@ def _options(
 
 def make_app(arguments: list[str]) -> Any:
     """The app, with only the command that `arguments` name, so that it starts quickly."""
+    panels = {name: panel for panel, names in _GROUPS.items() for name in names.split()}
+    named = [name for name in arguments[:1] if name in panels]
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
+        # Panels group the commands well, but squeeze a command's options into narrow columns.
+        rich_markup_mode=None if named else "rich",
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    panels = {name: panel for panel, names in _GROUPS.items() for name in names.split()}
-    for name in arguments[:1] if arguments and arguments[0] in panels else panels:
-        module = f"skillpress.cli.{'import_' if name == 'import' else name}"
-        if find_spec(module):
-            app.command(name, rich_help_panel=panels[name])(import_module(module).command)
+    for name in named or panels:
+        module = import_module(f"skillpress.cli.{'import_' if name == 'import' else name}")
+        app.command(name, rich_help_panel=panels[name])(module.command)
     return app
 
 

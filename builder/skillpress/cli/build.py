@@ -17,13 +17,19 @@ from skillpress.source.working_tree import uncommitted_paths
 
 def command(
     repo: Annotated[Path, typer.Argument(help="A git repository, which may be bare.")] = Path(),
-    ref: Annotated[str, typer.Option(help="The commit to build.")] = "HEAD",
+    ref: Annotated[str, typer.Option(metavar="REF", help="The commit to build.")] = "HEAD",
     policy_file: PolicyOption = None,
-    out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("_catalog"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")] = Path(
+        "_catalog"
+    ),
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on errors.")] = False,
     as_of: AsOfOption = None,
-    url: Annotated[str | None, typer.Option(help="Where the catalog will be served.")] = None,
-    repository: Annotated[str | None, typer.Option(help="Where its source is browsed.")] = None,
+    url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the catalog will be served.")
+    ] = None,
+    repository: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where its source is browsed.")
+    ] = None,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Only fill the cache, for one share of N.")
     ] = None,

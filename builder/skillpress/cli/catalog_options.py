@@ -25,20 +25,19 @@ CatalogOption = Annotated[
     ),
 ]
 
-_PANEL = "Whose signature to require"
 KeyOption = Annotated[
-    Path | None, typer.Option("--key", help="A public key in PEM form.", rich_help_panel=_PANEL)
+    Path | None, typer.Option("--key", metavar="FILE", help="A public key in PEM form.")
 ]
 IdentityOption = Annotated[
     str | None,
-    typer.Option("--identity", help="A keyless identity; may hold `*`.", rich_help_panel=_PANEL),
+    typer.Option("--identity", metavar="NAME", help="A keyless identity; may hold `*`."),
 ]
 IssuerOption = Annotated[
-    str | None, typer.Option("--issuer", help="That identity's issuer.", rich_help_panel=_PANEL)
+    str | None, typer.Option("--issuer", metavar="URL", help="That identity's issuer.")
 ]
 TrustRootOption = Annotated[
     Path | None,
-    typer.Option("--trust-root", help="A private Sigstore's trusted root.", rich_help_panel=_PANEL),
+    typer.Option("--trust-root", metavar="FILE", help="A private Sigstore's trusted root."),
 ]
 
 

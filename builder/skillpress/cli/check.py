@@ -20,7 +20,9 @@ from skillpress.source.source import open_source
 
 def command(
     path: Annotated[Path, typer.Argument(help="A repository, a folder or one skill.")] = Path(),
-    ref: Annotated[str | None, typer.Option(help="Check a commit, not the working tree.")] = None,
+    ref: Annotated[
+        str | None, typer.Option(metavar="REF", help="Check a commit, not the working tree.")
+    ] = None,
     base: Annotated[
         str | None,
         typer.Option(metavar="REF", help="Judge only the changes since REF, by REF's policy."),

@@ -14,7 +14,9 @@ def command(
     after: Annotated[
         str | None, typer.Argument(help="The same. By default, the working tree.")
     ] = None,
-    repo: Annotated[Path, typer.Option(help="The repository, or a folder of it.")] = Path(),
+    repo: Annotated[
+        Path, typer.Option(metavar="DIR", help="The repository, or a folder of it.")
+    ] = Path(),
     output: Annotated[
         Literal["text", "json", "markdown"], typer.Option("--format", help="How to report.")
     ] = "text",

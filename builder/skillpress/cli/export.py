@@ -13,7 +13,9 @@ def command(
     names: Annotated[
         list[str], typer.Argument(metavar="SKILL", help="Ids, names, or folders of skills.")
     ],
-    out: Annotated[Path, typer.Option(help="A folder to put them in, or a .zip file.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="A folder to put them in, or a .zip file.")
+    ],
     spec_only: Annotated[
         bool, typer.Option("--spec-only", help="Move keys outside the spec under `metadata`.")
     ] = False,

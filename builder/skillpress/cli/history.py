@@ -10,13 +10,13 @@ from skillpress.source.source import open_source
 
 def command(
     skill: Annotated[str, typer.Argument(help="Its id, name or folder, now or earlier.")],
-    repo: Annotated[Path, typer.Option(help="The repository.")] = Path(),
-    ref: Annotated[str, typer.Option(help="The commit to look back from.")] = "HEAD",
+    repo: Annotated[Path, typer.Option(metavar="DIR", help="The repository.")] = Path(),
+    ref: Annotated[str, typer.Option(metavar="REF", help="The commit to look back from.")] = "HEAD",
     between: Annotated[
         tuple[str, str] | None,
         typer.Option("--diff", metavar="A B", help="Compare two versions, commits or tags."),
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="How many changes to show.")] = 30,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many changes to show.")] = 30,
     output: Annotated[
         Literal["text", "json"], typer.Option("--format", help="How to report.")
     ] = "text",

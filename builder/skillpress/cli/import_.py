@@ -13,7 +13,9 @@ def command(
     source: Annotated[
         str, typer.Argument(help="A folder, a zip or tar, a git URL, npm:PACKAGE or a catalog.")
     ],
-    ref: Annotated[str | None, typer.Option(help="A branch, tag or commit to follow.")] = None,
+    ref: Annotated[
+        str | None, typer.Option(metavar="REF", help="A branch, tag or commit to follow.")
+    ] = None,
     names: Annotated[
         list[str] | None,
         typer.Option("--skill", metavar="NAME", help="Only this id, name or path. May repeat."),

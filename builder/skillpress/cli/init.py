@@ -10,8 +10,6 @@ from skillpress.cli.output import print_lines
 from skillpress.settings.policy import BASELINE_FILE
 from skillpress.source.source import open_source
 
-_MORE = "More workflows"
-
 
 def command(
     path: Annotated[Path, typer.Argument(help="The repository.")] = Path(),
@@ -34,31 +32,20 @@ def command(
     ] = None,
     pages: Annotated[
         bool,
-        typer.Option(
-            "--pages", help="Deploy to GitHub Pages, which is public.", rich_help_panel=_MORE
-        ),
+        typer.Option("--pages", help="Deploy to GitHub Pages, which is public."),
     ] = False,
     shards: Annotated[
         int,
-        typer.Option(min=1, max=64, help="Spread that build over N jobs.", rich_help_panel=_MORE),
+        typer.Option(metavar="N", min=1, max=64, help="Spread that build over N jobs."),
     ] = 1,
     sign: Annotated[
         str | None,
-        typer.Option(
-            metavar="DIR", help="Sign this folder's skills on merge.", rich_help_panel=_MORE
-        ),
+        typer.Option(metavar="DIR", help="Sign this folder's skills on merge."),
     ] = None,
-    sync: Annotated[
-        bool, typer.Option("--sync", help="Update imports each week.", rich_help_panel=_MORE)
-    ] = False,
+    sync: Annotated[bool, typer.Option("--sync", help="Update imports each week.")] = False,
     agent: Annotated[
         str | None,
-        typer.Option(
-            "--eval",
-            metavar="AGENT",
-            help="Run evals each week with this command.",
-            rich_help_panel=_MORE,
-        ),
+        typer.Option("--eval", metavar="AGENT", help="Run evals each week with this command."),
     ] = None,
 ) -> None:
     """Write the settings, workflows and code owners. Nothing is overwritten."""

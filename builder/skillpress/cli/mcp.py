@@ -10,7 +10,8 @@ from skillpress.cli.output import notice
 def command(
     catalog: options.CatalogOption = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Serve HTTP on 127.0.0.1, not stdio.")
+        int | None,
+        typer.Option(metavar="PORT", min=0, max=65535, help="Serve HTTP on 127.0.0.1, not stdio."),
     ] = None,
     key: options.KeyOption = None,
     identity: options.IdentityOption = None,

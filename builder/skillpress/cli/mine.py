@@ -15,7 +15,9 @@ def command(
     into: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where drafts go.", show_default="skills")
     ] = None,
-    min_runs: Annotated[int, typer.Option(min=2, help="How many runs must show a pattern.")] = 3,
+    min_runs: Annotated[
+        int, typer.Option(metavar="N", min=2, help="How many runs must show a pattern.")
+    ] = 3,
     repo: RepoOption = Path(),
     output: FormatOption = "text",
     llm_command: llm.LlmCommand = None,

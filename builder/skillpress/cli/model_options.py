@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-_PANEL = "Language model"
 DEFAULT_SECONDS = 120.0
 
 LlmCommand = Annotated[
@@ -14,7 +13,6 @@ LlmCommand = Annotated[
         envvar="SKILLPRESS_LLM_COMMAND",
         metavar="COMMAND",
         help="A program that reads a prompt on stdin and prints the reply.",
-        rich_help_panel=_PANEL,
     ),
 ]
 LlmUrl = Annotated[
@@ -24,7 +22,6 @@ LlmUrl = Annotated[
         envvar="SKILLPRESS_LLM_URL",
         metavar="URL",
         help="An OpenAI-compatible endpoint. Its key is read from SKILLPRESS_LLM_KEY.",
-        rich_help_panel=_PANEL,
     ),
 ]
 LlmModel = Annotated[
@@ -34,7 +31,6 @@ LlmModel = Annotated[
         envvar="SKILLPRESS_LLM_MODEL",
         metavar="NAME",
         help="The model to ask at that endpoint.",
-        rich_help_panel=_PANEL,
     ),
 ]
 LlmTimeout = Annotated[
@@ -44,6 +40,5 @@ LlmTimeout = Annotated[
         min=0.1,
         metavar="SECONDS",
         help="The limit for one reply, retries included.",
-        rich_help_panel=_PANEL,
     ),
 ]

@@ -8,21 +8,20 @@ import typer
 from skillpress.base.text import one_line
 from skillpress.search.answers import Filters, Hit, Mode
 
-_PANEL = "Filters"
 _DESCRIPTION_WIDTH = 200
 
-LimitOption = Annotated[int, typer.Option("--limit", min=1, help="How many results.")]
+LimitOption = Annotated[int, typer.Option("--limit", metavar="N", min=1, help="How many results.")]
 ModeOption = Annotated[Mode, typer.Option("--mode", help="By words, by meaning, or by both.")]
 TagOption = Annotated[
     list[str] | None,
-    typer.Option("--tag", metavar="TAG", help="Only skills with it.", rich_help_panel=_PANEL),
+    typer.Option("--tag", metavar="TAG", help="Only skills with it."),
 ]
 ModalityOption = Annotated[
     list[str] | None,
-    typer.Option("--modality", metavar="NAME", help="Only skills with it.", rich_help_panel=_PANEL),
+    typer.Option("--modality", metavar="NAME", help="Only skills with it."),
 ]
 TierOption = Annotated[
-    int, typer.Option("--tier", min=1, max=4, help="The lowest tier.", rich_help_panel=_PANEL)
+    int, typer.Option("--tier", metavar="N", min=1, max=4, help="The lowest tier.")
 ]
 
 

@@ -13,9 +13,14 @@ from skillpress.source.source import Source, open_source
 
 def command(
     tag: Annotated[str | None, typer.Argument(help="The tag to release.")] = None,
-    repo: Annotated[Path, typer.Option(help="The repository, or a folder of it.")] = Path(),
+    repo: Annotated[
+        Path, typer.Option(metavar="DIR", help="The repository, or a folder of it.")
+    ] = Path(),
     out: Annotated[
-        Path, typer.Option(help="Holds each release's assets, in a folder named by its tag.")
+        Path,
+        typer.Option(
+            metavar="DIR", help="Holds each release's assets, in a folder named by its tag."
+        ),
     ] = Path("_releases"),
     first: Annotated[
         bool, typer.Option("--first", help="No earlier tag was released with Skillpress.")
@@ -23,7 +28,9 @@ def command(
     site: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the site that serves the releases.")
     ] = None,
-    url: Annotated[str | None, typer.Option(help="Where the catalog will be served.")] = None,
+    url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the catalog will be served.")
+    ] = None,
     key: signer_options.Key = None,
     keyless: signer_options.Keyless = False,
     trust_config: signer_options.TrustConfig = None,

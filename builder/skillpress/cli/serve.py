@@ -14,7 +14,9 @@ from skillpress.cli.source_options import PolicyOption
 def command(
     path: Annotated[Path, typer.Argument(help="A repository or a folder.")] = Path(),
     policy_file: PolicyOption = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    port: Annotated[
+        int, typer.Option(metavar="PORT", min=0, max=65535, help="0 takes any free port.")
+    ] = 8000,
 ) -> None:
     """Preview the working tree's catalog, drafts included, and rebuild it on each change."""
     from skillpress.publish.preview import build_preview, edits, serving

@@ -5,23 +5,18 @@ from typing import Annotated
 
 import typer
 
-_PANEL = "Signing"
-
 Key = Annotated[
     Path | None,
     typer.Option(
         "--key",
         metavar="FILE",
         help="A private key. Without it, the key's text is read from $SKILLPRESS_SIGNING_KEY.",
-        rich_help_panel=_PANEL,
     ),
 ]
 Keyless = Annotated[
     bool,
     typer.Option(
-        "--keyless",
-        help="Sign with Sigstore. This writes your identity to a public log.",
-        rich_help_panel=_PANEL,
+        "--keyless", help="Sign with Sigstore. This writes your identity to a public log."
     ),
 ]
 TrustConfig = Annotated[
@@ -30,6 +25,5 @@ TrustConfig = Annotated[
         "--trust-config",
         metavar="FILE",
         help="Sign keyless with the private Sigstore instance that this file describes.",
-        rich_help_panel=_PANEL,
     ),
 ]

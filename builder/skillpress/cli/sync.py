@@ -13,7 +13,9 @@ def command(
         list[str] | None,
         typer.Argument(metavar="IMPORT", help="Ids, folders or sources. By default, all."),
     ] = None,
-    ref: Annotated[str | None, typer.Option(help="Follow this ref or version from now on.")] = None,
+    ref: Annotated[
+        str | None, typer.Option(metavar="REF", help="Follow this ref or version from now on.")
+    ] = None,
     repo: RepoOption = Path(),
     policy_file: PolicyOption = None,
     output: FormatOption = "text",
