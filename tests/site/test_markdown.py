@@ -55,3 +55,12 @@ def test_nothing_can_run_or_load(text):
     html = parse(text).html()
     Checker().feed(html)
     assert "\u200b" not in html
+
+
+def test_the_same_text_always_gives_the_same_html():
+    text = (
+        '```yaml theme={null}\na: 1\n```\n\n> [!NOTE]\n> A[^1] [b](https://a.example "t")\n\n'
+        "3. [x] ![c](d.png)\n\n|a|\n|:-:|\n|b|\n\n[^1]: Note.\n"
+    )
+    (html,) = {parse(text).html() for _ in range(40)}
+    assert '<code class="language-yaml" data-meta="theme={null}">' in html

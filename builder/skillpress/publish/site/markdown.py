@@ -14,7 +14,7 @@ import comrak
 import nh3
 from markupsafe import Markup
 
-from skillpress.base.text import visible
+from skillpress.publish.site.invisible import spelled_out
 
 _EXTENSIONS = comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
@@ -47,6 +47,7 @@ _HTML_BLOCK = re.compile(
     r"(<(?:/(?:p|h\d|pre|ul|ol|table|blockquote|div)|li|blockquote|hr /)>\n)( *&lt;[^<]*)"
 )
 _DEFINITION = re.compile(r"^( {0,3})(\[[^\[\]\n]+\])(:.*)", re.M)
+_META_FIRST = re.compile(r'<code( data-meta="[^"]*")( class="[^"]*")')
 _WEB = re.compile(r"https?://|mailto:", re.I)
 _DEEPEST = 100
 _MANY_TAGS = 4000
@@ -113,15 +114,14 @@ class Document:
             return _anchor(target, label) if target and linked else label
 
         html = _IMAGE.sub(picture, _LINK.sub(link, self._html))
-        if (spelled := visible(html)) != html:
-            html = re.sub(r"<(U\+[0-9A-F]+)>", r"&lt;\1&gt;", spelled)
-        return Markup(_CLEANER.clean(html))
+        return Markup(_CLEANER.clean(spelled_out(html)))
 
 
 def parse(text: str) -> Document:
     """Headings go one level down, as the page has its own title."""
     html = comrak.render_markdown(_show_definitions(text), _EXTENSIONS, None, _RENDERING)
     html = html.replace("\ufdd0", "").replace("\ufdd1\n\n", "\n").replace("\ufdd1", "")
+    html = _META_FIRST.sub(r"<code\2\1", html)  # comrak writes these two in hash order.
     if _is_too_deep(html):
         return Document([], f'<pre class="raw"><code>{escape(text)}</code></pre>')
     html = _HTML_BLOCK.sub(

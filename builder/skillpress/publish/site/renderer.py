@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
@@ -18,9 +18,10 @@ from msgspec import Struct
 
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import describe_size
-from skillpress.base.text import counted, one_line, visible
+from skillpress.base.text import counted, one_line
 from skillpress.base.version import __version__
 from skillpress.formats import layout
+from skillpress.publish.site.invisible import spelled_out
 from skillpress.publish.site.vocabulary import CAPABILITIES, ROW_CAPABILITIES, TIERS
 
 _REMEMBERED = 4096
@@ -64,11 +65,12 @@ class Renderer:
         """The file for `path` in the catalog."""
         values |= {"base": "../" * path.count("/") or "./", "address": address_of(path)}
         try:
-            return self._environment.get_template(template).render(values).encode()
+            page = self._environment.get_template(template).render(values)
         except Exception as error:  # A template can raise anything.
             if not self.overrides:
                 raise
             raise UsageError(f"site.templates: {_place(error)}{error}") from error
+        return spelled_out(page).encode()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker compiles the templates for itself."""
@@ -78,15 +80,15 @@ class Renderer:
     def _environment(self) -> Environment:
         originals = {f"theme/{name}": text for name, text in self.templates.items()}
         # The sandbox doubles a page's cost, and the theme's own templates do not need it.
-        kind = ImmutableSandboxedEnvironment if self.overrides else Environment
+        kind = ImmutableSandboxedEnvironment if self.overrides else _Environment
         environment = kind(
             loader=_Loader(self.templates | self.overrides | originals),
             autoescape=True,
             auto_reload=False,
+            cache_size=-1,
             trim_blocks=True,
             keep_trailing_newline=False,
             undefined=StrictUndefined,
-            finalize=_visible,
         )
         del environment.filters["random"], environment.globals["lipsum"]
         environment.globals |= {
@@ -98,7 +100,7 @@ class Renderer:
         }
         environment.filters |= {
             "counted": counted,
-            "one_line": one_line,
+            "one_line": lru_cache(_REMEMBERED)(one_line),
             "size": describe_size,
             "number": "{:,}".format,
             "day": _day,
@@ -110,6 +112,12 @@ class Renderer:
             "csp_hash": _csp_hash,
         }
         return environment
+
+
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's ChainMap is walked at every import and include, for a tenth of a page's time."""
+        return {**self.globals, **(d or {})}
 
 
 class _Loader(DictLoader):
@@ -132,12 +140,6 @@ def _day(time: datetime) -> str:
     return f"{time.day} {_MONTHS[time.month - 1]} {time.year}"  # strftime follows the locale.
 
 
-def _visible(value: object) -> object:
-    if type(value) is str and not (value.isascii() and value.isprintable()):
-        return visible(value)
-    return value
-
-
 @lru_cache(_REMEMBERED)
 def _once(macro: Callable[..., str], *arguments: object) -> str:
     """For parts that are the same on many pages."""
@@ -147,7 +149,7 @@ def _once(macro: Callable[..., str], *arguments: object) -> str:
 @lru_cache(_REMEMBERED)
 def _ticks(text: str) -> Markup:
     """Messages put code between backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(visible(text)))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _csp_hash(source: str) -> str:
