@@ -17,6 +17,8 @@ _WIDGETS = re.compile(
     r'<input class="md-toggle"[^>]*>|<label class="md-overlay"[^>]*></label>'
     r'|<div [^>]*component="(?:skip|announce|dialog)">\s*(?:<div[^>]*></div>\s*)?</div>'
 )
+_ICONS_AND_COMMENTS = re.compile(r'--md-[\w-]+: ?url\("[^"]*"\);?|/\*.*?\*/', re.S)
+_RULE = re.compile(r"(?<=[{}])([^{}]+)\{[^{}]*\}")
 
 
 class Shell(Struct, frozen=True):
@@ -39,9 +41,22 @@ def build_shell(theme: Path) -> Shell:
             raise SkillpressError(f"MkDocs could not build the site's frame: {done.stderr.strip()}")
         page = (folder / "site/index.html").read_text("utf-8")
         sheets = [*_STYLESHEET.findall(page), "icons.css"]
-        styles = "\n".join((folder / "site" / name).read_text("utf-8") for name in sheets)
+        *material, icons = ((folder / "site" / name).read_text("utf-8") for name in sheets)
     page = _WIDGETS.sub("", _STYLESHEET.sub("", page))
     return Shell(
         template=re.sub(r"(?<=[>}])\s+(?=[<{])", "", page.strip()),
-        styles=re.sub(r"/\*# sourceMappingURL=.*?\*/", "", styles),
+        styles=_pruned("\n".join(material), {"md-typeset", *re.findall(r"md-[\w-]+", page)})
+        + icons,
     )
+
+
+def _pruned(styles: str, classes: set[str]) -> str:
+    """Without the rules that need any other class: nine tenths of Material is for its widgets."""
+
+    def if_needed(rule: re.Match[str]) -> str:
+        selectors = re.sub(r":(?:not|is|where)\([^()]*\)", "", rule[1]).split(",")
+        wanted = (re.findall(r"\.([a-zA-Z][\w-]*)", selector) for selector in selectors)
+        return rule[0] if any(map(classes.issuperset, wanted)) else ""
+
+    styles = _RULE.sub(if_needed, _ICONS_AND_COMMENTS.sub("", styles))
+    return re.sub(r"@media[^{}]*\{\}", "", styles)
