@@ -20,6 +20,18 @@ function addSchemeButton() {
   document.querySelector(".top .wrap")?.append(button);
 }
 
+/** A long description would push the install command off the screen. */
+function offerUnfolding(text) {
+  const button = element("button", { className: "link" }, "Show more");
+  const unfold = () => {
+    text.classList.remove("folded");
+    button.remove();
+  };
+  button.onclick = unfold;
+  if (text.scrollHeight > text.clientHeight + 2) text.append(button);
+  else unfold();
+}
+
 function setUpSearch(input) {
   addEventListener("keydown", (event) => {
     const wanted = event.ctrlKey || event.metaKey ? "k" : "/";
@@ -38,6 +50,7 @@ addSchemeButton();
 fillAddresses();
 addInstallSwitch();
 addCopyButtons();
+all(".folded").forEach(offerUnfolding);
 // The keyboard must reach whatever can scroll.
 for (const box of all(".scroll, .md-typeset pre > code")) box.tabIndex = 0;
 const input = document.querySelector(".search input");

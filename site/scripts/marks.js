@@ -6,10 +6,13 @@ import { UNSPACED, isUnspaced, words } from "./search/tokens.js";
 const SPACED_WORD = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+(?:\\+\\+|#)?`;
 const SHOWN = 240;
 
+const rest = (text, start, end) =>
+  text.length > Math.max(start, end) ? `${text.slice(start, end - 1).trimEnd()}…` : text.slice(start);
+
 /** `text` as nodes. With `lead`, a first match further in than that is brought to the front. */
 export function marked(text, ranking, lead = Infinity) {
   text = visible(text).replace(/\s+/g, " ");
-  if (!ranking) return [text.slice(0, SHOWN)];
+  if (!ranking) return [rest(text, 0, SHOWN)];
   const { terms, analyzer } = ranking;
   const pairs = [...terms.keys()].filter((term) => isUnspaced(term) && !term.includes(" "));
   const pattern = new RegExp([...pairs, SPACED_WORD].join("|"), "gu");
@@ -23,5 +26,5 @@ export function marked(text, ranking, lead = Infinity) {
     nodes.push(text.slice(end, match.index), element("mark", {}, match[0]));
     end = match.index + match[0].length;
   }
-  return [...nodes, text.slice(end, last)];
+  return [...nodes, rest(text, end, last)];
 }

@@ -1,7 +1,6 @@
 """The pages about the catalog as a whole."""
 
 import uuid
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, get_args
 
@@ -10,6 +9,7 @@ from skillpress.formats import layout
 from skillpress.formats.findings import Gate
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.root import Root
+from skillpress.gates.rule import OWASP
 from skillpress.gates.rule_pages import rule_page
 from skillpress.publish.site import markdown
 from skillpress.publish.site.browse import categories_of, list_pages
@@ -65,16 +65,21 @@ def _introduction(survey: Survey) -> str | None:
 
 def _rule_pages(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:
     rules = sorted(survey.rules.values(), key=lambda rule: rule.id)
-    counts = Counter(rule for it in records for rule in {finding.rule for finding in it.findings})
-    summaries = {
-        gate: [(it.id, it.severity, it.title, counts[it.id]) for it in rules if it.gate == gate]
-        for gate in get_args(Gate)
-    }
-    yield "rules.html", "rules/index.html", {"gates": summaries}
+    found_in: dict[str, list[str]] = {rule.id: [] for rule in rules}
+    for record in records:
+        for rule_id in {finding.rule for finding in record.findings}:
+            found_in[rule_id].append(record.id)
+    gates = {gate: [rule for rule in rules if rule.gate == gate] for gate in get_args(Gate)}
+    yield "rules.html", "rules/index.html", {"gates": gates, "found_in": found_in}
     for rule in rules:
-        # The template has its own heading.
-        body = markdown.parse(rule_page(rule).partition("\n")[2]).html()
-        yield "rule.html", f"rules/{rule.id}/index.html", {"rule": rule.id, "body": body}
+        _, _, sections = rule_page(rule).partition("\n## ")  # The template has its own heading.
+        values = {
+            "rule": rule,
+            "risks": [f"{code} {OWASP[code]}" for code in rule.owasp],
+            "body": markdown.parse(f"## {sections}").html(),
+            "found_in": found_in[rule.id],
+        }
+        yield "rule.html", f"rules/{rule.id}/index.html", values
 
 
 def _redirects(survey: Survey, records: list[SkillRecord]) -> Iterator[Page]:

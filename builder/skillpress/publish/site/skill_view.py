@@ -1,13 +1,15 @@
 """What a skill's page shows beyond its record. A page depends on this and the theme alone."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from msgspec import Struct
 
 from skillpress.base.progress import track
-from skillpress.base.text import one_line
+from skillpress.base.text import counted, one_line
 from skillpress.catalog.survey import Survey
 from skillpress.catalog.versions import Version, public_history
 from skillpress.formats.capabilities import Capability
@@ -22,6 +24,9 @@ from skillpress.publish.site.vocabulary import CAPABILITIES, TIERS
 from skillpress.search.build import BuiltIndex
 
 _VERSIONS = 30
+_SIMILAR = 4
+_AUTHORS_GATES = ("structure", "quality")
+"""Their findings come last: a visitor wants to know first what a skill could do to them."""
 
 
 class Explained(Struct, frozen=True):
@@ -81,6 +86,13 @@ class SkillView(Struct, frozen=True, kw_only=True):
         return dict(sorted(folders.items()))
 
     @property
+    def tally(self) -> str:
+        """As in "2 warnings, 1 note"."""
+        counts = Counter(finding.severity for finding in self.record.findings)
+        nouns = {"error": "waived error", "warning": "warning", "note": "note"}
+        return ", ".join(counted(counts[it], noun) for it, noun in nouns.items() if it in counts)
+
+    @property
     def badge(self) -> str:
         record = self.record
         standing = TIERS[record.tier].short if record.lifecycle == "active" else record.lifecycle
@@ -101,6 +113,7 @@ def skill_views(
     plugins = {key: f"{name}@{marketplace}" for key, name in plugin_names(root, usable).items()}
     dependencies = Dependencies(records)
     similar = {} if root.lean else index.similar
+    summary = cache(lambda skill_id: one_line(by_id[skill_id].description, 110))
     diffs = survey.policy.settings.site.diffs
     for record in track(records, "Writing pages", len(records)):
         history = [] if root.lean or not record.usable else public_history(survey, record, diffs)
@@ -114,10 +127,7 @@ def skill_views(
             plugin=plugins.get(record.id),
             replacement=next((it for it in replacements if it in by_id), None),
             checks=_explain(survey, record.findings),
-            similar=[
-                (other, one_line(by_id[other].description, 110))
-                for other in similar.get(record.id, ())
-            ],
+            similar=[(it, summary(it)) for it in similar.get(record.id, ())[:_SIMILAR]],
             diagram=dependencies.diagram(record),
             # An earlier folder's name need not be UTF-8, which the cache's key must be.
             history=[replace(it, path=one_line(it.path)) for it in history[:_VERSIONS]],
@@ -134,7 +144,9 @@ def _origin_license(survey: Survey, record: SkillRecord) -> str | None:
 
 def _explain(survey: Survey, findings: list[Finding]) -> list[Explained]:
     groups: dict[str, Explained] = {}
-    for finding in sorted(findings, key=lambda it: (SEVERITY_ORDER[it.severity], it.rule)):
+    for finding in sorted(
+        findings, key=lambda it: (SEVERITY_ORDER[it.severity], it.gate in _AUTHORS_GATES, it.rule)
+    ):
         if finding.rule not in groups:
             rule = survey.rules[finding.rule]
             groups[rule.id] = Explained(rule.id, rule.title, rule.why, finding.fix or rule.fix, [])
