@@ -255,3 +255,9 @@ def test_a_number_is_not_found_inside_another(lab):
 def test_adopting_an_empty_folder_says_so(lab):
     outcome = lab.cli("eval", lab.repo.path, "--adopt", lab.folder, "--key", lab.key)
     assert (outcome.code, "holds no result" in outcome.err) == (2, True)
+
+
+def test_what_a_failing_agent_said_is_shown_but_not_stored(lab):
+    outcome = lab.run("print(4) if '40' not in sys.stdin.read() else sys.exit('Not logged in')")
+    assert "case large: failed (the agent said: Not logged in)" in outcome.err
+    assert "Not logged in" not in (lab.repo.path / RESULT).read_text()

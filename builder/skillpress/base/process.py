@@ -14,11 +14,15 @@ from pathlib import Path
 from typing import IO
 
 from skillpress.base.errors import SkillpressError, UsageError
-from skillpress.base.limits import describe_size
+from skillpress.base.limits import KIB, MIB, describe_size
+from skillpress.base.text import one_line
+
+_STDERR_BYTES = 256 * MIB
+"""Agents log their progress there, so it gets far more room than an answer."""
 
 
 class ProcessError(SkillpressError):
-    """The command failed, ran too long or printed too much."""
+    """The command failed, ran too long or printed too much. The hint is its last word on stderr."""
 
 
 def run_command(
@@ -38,6 +42,7 @@ def run_command(
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty,
         tempfile.TemporaryFile() as source,
         tempfile.TemporaryFile() as sink,
+        tempfile.TemporaryFile() as log,
     ):
         source.write(stdin)
         source.seek(0)
@@ -45,13 +50,16 @@ def run_command(
             arguments,
             stdin=source,
             stdout=sink,
-            stderr=subprocess.DEVNULL,
+            stderr=log,
             cwd=folder or empty,
             env={**os.environ, **(environment or {})},
             start_new_session=True,
         )
         try:
-            _wait(process, sink, seconds, max_output)
+            _wait(process, {sink: max_output, log: _STDERR_BYTES}, seconds)
+        except ProcessError as error:
+            error.hint = _last_line(log)
+            raise
         finally:
             _kill_with_children(process)
         sink.seek(0)
@@ -79,19 +87,26 @@ def _names_file(word: str) -> bool:
     return ("/" in word or "." in word) and os.path.isfile(word)  # noqa: PTH113 - never raises
 
 
-def _wait(process: "subprocess.Popen[bytes]", sink: IO[bytes], seconds: float, most: int) -> None:
+def _wait(process: "subprocess.Popen[bytes]", limits: dict[IO[bytes], int], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(0.02)
-        if os.fstat(sink.fileno()).st_size > most:
-            raise ProcessError(f"the command printed more than {describe_size(most)}")
+        for stream, most in limits.items():
+            if os.fstat(stream.fileno()).st_size > most:
+                raise ProcessError(f"the command printed more than {describe_size(most)}")
         if process.returncode == 0:
             return
         if process.returncode is not None:
             raise ProcessError(f"the command exited with status {process.returncode}")
         if time.monotonic() > deadline:
             raise ProcessError(f"it timed out after {seconds:g} seconds")
+
+
+def _last_line(log: IO[bytes]) -> str | None:
+    log.seek(max(0, log.seek(0, os.SEEK_END) - 4 * KIB))
+    lines = log.read(4 * KIB).decode(errors="replace").strip().splitlines()
+    return one_line(lines[-1], 200) if lines else None
 
 
 def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +16,7 @@ from skillpress.evals.results import outcome_of
 from skillpress.evals.running import Bench, program_name
 from skillpress.evals.store import hand_over, results_in, store
 from skillpress.formats.document import SCHEMA
-from skillpress.formats.quality import CaseResult, EvalResult, result_path
+from skillpress.formats.quality import EvalResult, result_path
 from skillpress.gates.quality.cases import CASES_FILE, CasesError
 from skillpress.model.adapter import choose_model
 from skillpress.source.source import open_source
@@ -128,7 +127,7 @@ def _run(found: Survey, bench: Bench, problems: list[str]) -> Iterator[EvalResul
             )
             continue
         try:
-            result = bench.run(record, found.load(record), partial(_progress, record.id))
+            result = bench.run(record, found.load(record), notice)
         except CasesError as error:
             problems.append(f"{record.path}/{CASES_FILE}: {error.message}")
             continue
@@ -136,10 +135,6 @@ def _run(found: Survey, bench: Bench, problems: list[str]) -> Iterator[EvalResul
             yield result
         else:
             notice(f"No case of {record.id} expects anything; `--routing` runs such cases.")
-
-
-def _progress(skill_id: str, number: int, total: int, case: CaseResult) -> None:
-    notice(f"{skill_id} [{number}/{total}] case {case.id}: {case.verdict}")
 
 
 def _why_not_stored(found: Survey, result: EvalResult, signed: bool) -> str | None:

@@ -75,6 +75,8 @@ def _evaluator(
     from skillpress.trust.documents import judge_document
 
     signature = judge_document(document, bundle, policy, times)
+    if signature.status == "invalid":
+        raise VerificationError("its signature is invalid, as after any edit or reformatting")
     if signature.status != "verified" or signature.publisher is None:
         raise VerificationError(f"its signature is {signature.status}")
     named = policy.settings.quality.evaluators

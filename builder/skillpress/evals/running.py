@@ -14,11 +14,12 @@ from skillpress.base.limits import MIB
 from skillpress.base.process import ProcessError, run_command
 from skillpress.base.text import one_line
 from skillpress.evals.judging import Grader, result_of
-from skillpress.formats.quality import CaseResult, EvalResult
+from skillpress.formats.quality import EvalResult
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.quality.cases import Case, CasesError, cases_of
 from skillpress.gates.quality.checks import parse_check
 from skillpress.gates.quality.standing import content_digest
+from skillpress.gates.secrets import redact
 from skillpress.model.adapter import KEY_VARIABLE, LanguageModel
 from skillpress.skill.package import Skill
 from skillpress.source.tree import is_within
@@ -40,21 +41,28 @@ class Bench:
     judge_name: str | None = None
 
     def run(
-        self, record: SkillRecord, skill: Skill, report: Callable[[int, int, CaseResult], None]
+        self, record: SkillRecord, skill: Skill, tell: Callable[[str], None]
     ) -> EvalResult | None:
-        """None if no case expects anything. `report` hears of each case as it ends."""
+        """None if no case expects anything. `tell` hears of each case as it ends."""
         checks = [parse_check(text) for text in record.contract.completion_checks]
         grader = Grader(self.judge, checks)
         cases = [case for case in cases_of(skill) if grader.checks_for(case)]
         for case in cases:
-            if problem := next(
-                filter(None, (it.problem() for it in grader.checks_for(case))), None
-            ):
-                raise CasesError(f"case {case.id}: {problem}")
+            for check in grader.checks_for(case):
+                if problem := check.problem():
+                    raise CasesError(f"case {case.id}: {problem}")
         results = []
         for number, case in enumerate(cases, 1):
-            results.append(self._run_case(case, skill, grader))
-            report(number, len(cases), results[-1])
+            said = ""
+            try:
+                result = grader.grade(case, *self._answer(case, skill))
+            except ProcessError as error:
+                failure = result_of(case, "failed", [f"The agent gave no answer: {error.message}"])
+                result = replace(failure, answered=False)
+                # Shown but not stored, as results are committed.
+                said = f" (the agent said: {redact(error.hint)})" if error.hint else ""
+            results.append(result)
+            tell(f"{record.id} [{number}/{len(cases)}] case {result.id}: {result.verdict}{said}")
         if not results:
             return None
         return EvalResult(
@@ -68,7 +76,8 @@ class Bench:
             cases=tuple(results),
         )
 
-    def _run_case(self, case: Case, skill: Skill, grader: Grader) -> CaseResult:
+    def _answer(self, case: Case, skill: Skill) -> tuple[str, list[str]]:
+        """What the agent printed, and the files that it wrote."""
         with TemporaryDirectory(prefix="skillpress-eval-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch)
             _furnish(folder, skill, case)
@@ -76,15 +85,11 @@ class Bench:
             environment = {name: "" for name in _KEPT_BACK if name in os.environ}
             environment["SKILLPRESS_SKILL_DIR"] = str(folder / _SKILL_HOMES[0] / skill.name)
             prompt = _prompt(case).encode(errors="replace")
-            try:
-                output = run_command(
-                    self.agent, prompt, self.seconds, _OUTPUT_BYTES, folder, environment
-                )
-            except ProcessError as error:
-                failure = result_of(case, "failed", [f"The agent gave no answer: {error.message}"])
-                return replace(failure, answered=False)
+            output = run_command(
+                self.agent, prompt, self.seconds, _OUTPUT_BYTES, folder, environment
+            )
             written = [path for path, mark in _state(folder).items() if before.get(path) != mark]
-        return grader.grade(case, output.decode(errors="replace").replace("\r\n", "\n"), written)
+        return output.decode(errors="replace").replace("\r\n", "\n"), written
 
 
 def program_name(command: str) -> str:

@@ -69,7 +69,7 @@ class CommandModel:
         try:
             output = run_command(self.command, prompt, self.seconds, _REPLY_BYTES)
         except ProcessError as error:
-            raise ModelError(error.message) from error
+            raise ModelError(error.message, error.hint) from error
         return output.decode(errors="replace")
 
 
