@@ -9,6 +9,7 @@ from skillpress.client import open_catalog
 from skillpress.formats.layout import ROOT_DOCUMENT, archive_path
 from skillpress.trust.documents import pin_key
 from tests.support.changes import BROKEN, NO_FRAMES, key_pair, skill, takedown, versioned
+from tests.support.skills import skill_md
 from tests.support.surveys import LEXICAL_ONLY, by_path, places_of
 from tests.support.tools import require
 
@@ -141,7 +142,17 @@ def test_nothing_is_released_unsigned_or_without_embeddings(release, tmp_path, m
     assert not (tmp_path / "_releases/v1").exists()
 
 
-@pytest.mark.parametrize(("tag", "said"), [("v1/x", "part of an address"), ("1.0", "release.tags")])
+@pytest.mark.parametrize(
+    ("tag", "said"),
+    [("v1/x", "part of an address"), ("1.0", "release.tags"), ("v2.0.0-rc.1", "release.tags")],
+)
 def test_a_tag_must_be_fit_for_a_release(release, tag, said):
     outcome = release(tag)
     assert (outcome.code, said in outcome.err) == (2, True)
+
+
+def test_a_changed_skills_error_is_named_before_the_dependent_that_it_takes_along(release):
+    needs = "metadata:\n  skillpress.requires: tables"
+    release("v1", {"skills/sums/SKILL.md": skill_md("sums", front=needs)})
+    outcome = release("v2", versioned("tables", "1.0", "Other content.\n"))
+    assert ("version-reused" in outcome.out, "accept_withheld" in outcome.err) == (True, False)

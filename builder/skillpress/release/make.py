@@ -195,14 +195,15 @@ def _strict_survey(
         return ledger.versions.get(record.id, {}).get(record.version or "")
 
     result = survey(source, policy, also_now=True, released=released).require_skills()
-    if previous:
-        require_no_surprises(previous.root, result)
     excused = meant_to_go(result)
     failing = [
         record
         for record in result.records
         if record.digest not in excused and any(finding.fails for finding in record.findings)
     ]
+    # A changed skill's error comes first, as it may be why an unchanged one falls.
+    if previous and {it.digest for it in failing} <= {it.digest for it in previous.root.skills}:
+        require_no_surprises(previous.root, result)
     if failing:
         raise GatesFailedError(tag, failing)
     return result

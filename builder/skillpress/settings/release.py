@@ -22,7 +22,8 @@ class Takedown(Section, frozen=True, kw_only=True):
 
 
 class ReleaseSettings(Section, frozen=True, kw_only=True):
-    tags: tuple[str, ...] = ("v*",)
+    tags: tuple[str, ...] = ("v*", "!v*.*-*")
+    """As in a GitHub workflow, the last pattern that matches decides, and `!` leaves out."""
     keep: Annotated[int, Meta(ge=0)] = 5
     """How many releases the site keeps under v/<tag>/."""
     signers: tuple[Publisher, ...] = ()
@@ -39,7 +40,8 @@ class ReleaseSettings(Section, frozen=True, kw_only=True):
         return tuple(sorted({takedown.digest for takedown in self.takedowns}))
 
     def is_release_tag(self, name: str) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in self.tags)
+        matching = [it for it in self.tags if fnmatchcase(name, it.removeprefix("!"))]
+        return bool(matching) and not matching[-1].startswith("!")
 
     def referenced_files(self) -> list[str]:
         return TrustSettings(publishers=self.signers).referenced_files()
