@@ -113,6 +113,8 @@ def test_pages_plugins_long_files_and_skills_that_the_extension_cannot_carry(pub
         **skill("s01", "kit/skills", "Differ."),
     }
     files |= skill("wordy", description="Says much. " * 100)
+    numbers = "metadata: {a: 1e3, b: 1., c: 0x1F, d: 0o7, e: 20260101120000123, f: -.5, g: 1.10}"
+    files["own/s02/SKILL.md"] = skill_md("s02", front=numbers)
     files |= skill("vast") | {f"own/vast/{number}.txt": "x" for number in range(512)}
     files["own/manual/SKILL.md"] = skill_md("manual", front="disable-model-invocation: true")
 
@@ -126,7 +128,7 @@ def test_pages_plugins_long_files_and_skills_that_the_extension_cannot_carry(pub
         entries = (await skills.list_skills()).skills
         assert len(entries) == 54
         assert {"manual", "wordy", "vast"} & {it.name for it in entries} == {"manual"}
-        for entry in entries[:4]:
+        for entry in entries[:5]:
             await skills.read_file((await skills.get_skill(entry.uri)).skill)
         part = await call(client, "read_skill_file", id="s00", path="long.md")
         end = await call(

@@ -1,5 +1,6 @@
 """YAML as it was written: every node knows its place, and a scalar is its text."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -46,9 +47,17 @@ class Scalar:
             return None
         if self.text in _BOOLEAN:
             return _BOOLEAN[self.text]
-        if re.fullmatch(r"[-+]?\d{1,15}", self.text):
-            return int(self.text)
-        return float(self.text) if re.fullmatch(r"[-+]?\d{0,15}\.\d+", self.text) else self.text
+        return _number(self.text)
+
+
+def _number(text: str) -> int | float | str:
+    """MCP hosts compare it with their own reading. One that JSON cannot hold stays text."""
+    if re.fullmatch(r"[-+]?\d{1,18}", text):
+        return int(text)
+    if re.fullmatch(r"0[ox]\w{1,15}", text):
+        return int(text, 0)
+    is_float = re.fullmatch(r"[-+]?[\d.]+([eE].*)?", text) and not text.lstrip("+-").isdigit()
+    return float(text) if is_float and math.isfinite(float(text)) else text
 
 
 @dataclass(frozen=True)
