@@ -24,6 +24,7 @@ from skillpress.skill.package import SIGNATURE_FILE, Skill
 from skillpress.skill.references import Reference, folded, references
 from skillpress.source.tree import join
 
+_IMPORTED = "an import, which `sync` no longer updates once it is edited. Mend it at its source."
 _INLINE_TARGET = re.compile(r"\]\(\s*<?")
 _DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:\s*<?([^\s#?>]+)", re.M)
 
@@ -50,10 +51,11 @@ class Plan:
 def plan_fixes(survey: Survey) -> Plan:
     if survey.source.kind == "commit":
         raise UsageError("--fix edits files, so it needs a working tree and no --ref")
+    imports = {it.path for it in survey.records if it.origin and not it.origin.modified}
     sealed = {
         real: (path, seal)
         for path, location in survey.locations.items()
-        if (seal := _seal(survey, location))
+        if (seal := _IMPORTED if path in imports else _seal(survey, location))
         for real in location.files.values()
     }
     plan = Plan()
