@@ -179,3 +179,11 @@ def test_reading_a_catalog_imports_none_of_the_builder(releases):
 
 def test_every_public_name_loads():
     assert all(callable(getattr(skillpress, name)) for name in skillpress.__all__)
+
+
+def test_one_name_is_not_read_letter_by_letter(host):
+    with open_catalog(host.url) as catalog:
+        assert catalog.plan("reports") == catalog.plan(["reports"])
+        assert catalog.prompt_block("tables") == catalog.prompt_block(["tables"])
+        ids = [it.id for it in catalog.skills]
+        assert [it.id for it in catalog.records(ids)] == ids

@@ -1,7 +1,9 @@
 """A published catalog. Each part is fetched when first asked for, and checked by its digest."""
 
 import difflib
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -64,7 +66,7 @@ class Catalog:
         if document is None:
             raise UsageError(
                 f"there is no catalog at {self.location}: it has no {layout.ROOT_DOCUMENT}",
-                "Name a built catalog's folder, its https:// address or a release's catalog.zip.",
+                _where_else(self.location),
             )
         if _is_page(document):
             raise UsageError(
@@ -182,6 +184,14 @@ class Catalog:
             self._records[listing.id] = replace(record, status="withheld") if revoked else record
         return self._records[listing.id]
 
+    def records(self, skills: Iterable[str]) -> Iterator[SkillRecord]:
+        """In order. From a host, several are fetched at once."""
+        if not self._store.remote:
+            yield from map(self.record, skills)
+            return
+        with ThreadPoolExecutor(self._limits.at_once) as pool:
+            yield from pool.map(self.record, skills)
+
     def usable_record(self, skill: str) -> SkillRecord:
         """Raises for a retired or revoked skill."""
         record = self.record(skill)
@@ -221,7 +231,7 @@ class Catalog:
 
         if skills is None:
             return available_skills(card for card in self.cards if card.model_invocable)
-        return available_skills(card_of(self.usable_record(skill)) for skill in skills)
+        return available_skills(card_of(self.usable_record(it)) for it in _several(skills))
 
     @cached_property
     def cards(self) -> tuple[IndexCard, ...]:
@@ -235,7 +245,8 @@ class Catalog:
         """`facts` are the preconditions that hold. With None, none is judged."""
         from skillpress.compose.plan import make_plan
 
-        return make_plan(self.directory, [self.record(it) for it in skills], facts=facts)
+        selection = list(self.records(_several(skills)))
+        return make_plan(self.directory, selection, facts=facts and _several(facts))
 
     @cached_property
     def directory(self) -> "Directory":
@@ -260,6 +271,17 @@ class Catalog:
         self, query: str, *, limit: int = 5, mode: Mode = "hybrid", filters: Filters = NO_FILTERS
     ) -> Routing:
         return self.engine.route(query, limit=limit, mode=mode, filters=filters)
+
+
+def _several(names: Iterable[str]) -> list[str]:
+    """A string is iterable too, and would be read letter by letter."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _where_else(location: str) -> str:
+    if repository := re.fullmatch(r"(https://github\.com/[^/]+/[^/]+?)(\.git)?/", location):
+        return f"For its latest release, name {repository[1]}/releases/latest/download/catalog.zip"
+    return "Name a built catalog's folder, its https:// address or a release's catalog.zip."
 
 
 def _is_page(data: bytes) -> bool:

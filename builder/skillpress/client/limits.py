@@ -15,6 +15,7 @@ class ReaderLimits:
     silence_seconds: float = 20
     slowest_bytes_per_second: int = 8 * KIB
     """On average, once `silence_seconds` have passed."""
+    at_once: int = 8
     attempts: int = 3
     backoff_seconds: float = 0.25
     redirects: int = 5

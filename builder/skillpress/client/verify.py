@@ -9,10 +9,9 @@ from msgspec import Struct
 from skillpress.base.errors import VerificationError
 from skillpress.base.progress import track
 from skillpress.client.catalog import Catalog
+from skillpress.client.limits import READER_LIMITS
 from skillpress.formats import layout
 from skillpress.formats.record import Artifact
-
-_AT_ONCE = 4
 
 
 class Checked(Struct, frozen=True):
@@ -53,7 +52,7 @@ def _run(checks: list[Callable[[], object]], label: str) -> list[str | None]:
             return error.message
         return None
 
-    pool = ThreadPoolExecutor(_AT_ONCE)
+    pool = ThreadPoolExecutor(READER_LIMITS.at_once)
     try:
         return list(track(pool.map(attempt, checks), label, len(checks)))
     finally:

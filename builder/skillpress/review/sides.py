@@ -70,7 +70,7 @@ def _listings(skills: Survey | Catalog) -> set[str]:
 def _published(skills: Survey | Catalog, same: set[str]) -> list[SkillRecord]:
     if isinstance(skills, Catalog):
         wanted = [it.id for it in skills.root.skills if it.record.digest not in same]
-        records = [skills.record(it) for it in track(wanted, "Reading", len(wanted))]
+        records = list(track(skills.records(wanted), "Reading", len(wanted)))
     else:
         records = [record for record in skills.records if record.listed]
     return [it if it.usable else replace(it, capabilities=()) for it in records]

@@ -169,8 +169,7 @@ def _catalog(
     if address.signer is None:
         require_safe_without_signer(location)
     with open_catalog(location, signer=address.signer) as catalog:
-        for listing in catalog.skills:
-            record = catalog.record(listing.id)
+        for record in catalog.records(it.id for it in catalog.skills):
             path = record.name if record.path == "." else record.path
             if not wanted(record.id, path) or not stays_inside(path):
                 continue

@@ -67,6 +67,7 @@ def read_runs(path: Path, notices: list[str]) -> list[Run]:
     runs = [run for file in files for run in _runs_in(file, notices) if run.calls or run.failed]
     if not runs:
         hint = 'Write one run a line: {"task": "...", "steps": [{"tool": "...", "error": "..."}]}'
+        hint += ". For a JSON array, `jq -c '.[]'` does that."
         raise UsageError(" ".join([f"{path} holds no run with a tool call.", *notices[:1]]), hint)
     return runs
 

@@ -178,7 +178,8 @@ class Installer:
 
     def _report(self, skill: Locked, standing: Standing, detail: str) -> None:
         why = f" ({detail})" if detail else ""
-        advice = f"Update it, or run `skillpress install --remove {skill.id}`."
+        has_successor = any(it.id == skill.id for it in self._catalog(skill.catalog).skills)
+        advice = f"Run `skillpress install --{'update' if has_successor else 'remove'} {skill.id}`."
         self.proposal.problems.append(f"{skill.id} is {standing}{why}. {advice}")
 
     def _archive(self, skill: Locked) -> bytes:

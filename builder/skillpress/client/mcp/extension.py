@@ -39,7 +39,7 @@ class CatalogSkills(Skills):
         def answer(catalog: Catalog) -> skills.ListSkillsResult:
             ids, following = page_of((it.id for it in catalog.skills), params.cursor, _PAGE)
             entries = []
-            for record in map(catalog.record, ids):
+            for record in catalog.records(ids):
                 try:
                     entries.append(_entry(record))
                 except UsageError as error:
