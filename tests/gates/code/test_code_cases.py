@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import pytest
@@ -91,9 +92,10 @@ def test_a_script_cannot_pose_as_a_picture():
         ("a.sh", "x=a\n" + "x=$x$x\n" * 2000),
         ("a.js", "[" * 5000 + "]" * 5000),
         ("a.js", "*a=" * 5000),
+        ("a.ts", "[#&async " * 5000),
         ("a.py", "x = " + "a." * 50_000 + "a"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_code_past_the_limits_is_reported_and_hides_nothing(path, filler):
     beside = PIPED if path == "a.sh" else f"system({PIPED!r})"
@@ -116,3 +118,16 @@ def test_damaged_code_gives_findings_inside_its_file(source, data):
     damaged += text[end:]
     for found in findings(files={path: damaged}):
         assert found.path.endswith("SKILL.md") or found.line <= damaged.count("\n") + 1
+
+
+@pytest.mark.parametrize("speed", [1e-9, 1e9], ids=["fast machine", "slow machine"])
+@pytest.mark.parametrize(
+    ("filler", "is_read"),
+    [("f(1);\n" * 900, True), ("f(1);\n" * 900 + "]]\n", True), ('a,"é' * 4000, False)],
+    ids=["sound", "one mistake", "all mistakes"],
+)
+def test_the_clock_changes_no_finding(monkeypatch, speed, filler, is_read):
+    ticks = itertools.count()
+    monkeypatch.setattr("time.thread_time", lambda: next(ticks) * speed)
+    found = verdicts(files={"a.js": filler})
+    assert found == (set() if is_read else {("unreadable-code", "warning")})

@@ -3,8 +3,9 @@
 import io
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import IO
+
+from msgspec import Struct
 
 from skillpress.base.limits import LIMITS, describe_size
 from skillpress.base.text import one_line
@@ -19,10 +20,9 @@ _OFFICE_MARKERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _OFFICE_MARKUP = (".xml", ".rels", ".vml", ".rdf")
 
 
-@dataclass
-class Unpacked:
-    members: list[File] = field(default_factory=list)
-    problems: list[tuple[str, str]] = field(default_factory=list)
+class Unpacked(Struct):
+    members: list[File] = []
+    problems: list[tuple[str, str]] = []
     """The path of what could not be opened, and why."""
     size: int = 0
     count: int = 0

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from skillpress.gates.code.effects import Language, Piece, Site
 from skillpress.gates.code.languages import guess_language, language_named
@@ -96,7 +97,7 @@ def shown_code(file: File, is_entry: bool) -> Iterator[Piece]:
                 is_entry
                 or has_sign
                 or wanted
-                or (language != "shell" and _IN_CODE.search(span.code))
+                or (language != "shell" and _IN_CODE.is_in(span.code))
             ):
                 site = Site(file, span.start, span.end, "document")
                 pieces += _pieces(language, span.code, site, span)
@@ -129,7 +130,7 @@ def _language_of(block: CodeBlock, has_sign: bool) -> Language | None:
 def _pieces(language: Language, code: str, site: Site, block: CodeBlock | None) -> Iterator[Piece]:
     place = block.file_offset if block else None
     yield Piece(language, literal(code), site, place)
-    if language == "shell" and _IS_WINDOWS.search(code + " "):
+    if language == "shell" and _IS_WINDOWS.is_in(code + " "):
         yield Piece("other", literal(code), site, place)
 
 

@@ -1,8 +1,9 @@
 """Pieces of code, and what reading them shows that they do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from skillpress.skill.file import File
 
@@ -42,8 +43,7 @@ class Effect(NamedTuple):
     site: Site
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     language: Language
     code: str
     site: Site

@@ -3,8 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from skillpress.gates.code import library
 from skillpress.gates.code.effects import Piece, Site
@@ -38,8 +39,7 @@ _TURNS = 12
 _LONGEST_NAME = 100
 
 
-@dataclass(slots=True, eq=False)
-class Scope:
+class Scope(Struct, eq=False):
     names: dict[str, Value]
     parent: "Scope | None" = None
     result: Value | None = None
@@ -54,12 +54,11 @@ class Scope:
         self.result = value if self.result is None else either(self.result, value)
 
 
-@dataclass(slots=True, eq=False)
-class _Function:
+class _Function(Struct, eq=False):
     node: Any
     scope: Scope
     instance: Value | None
-    results: dict[tuple[str, ...], Value] = field(default_factory=dict)
+    results: dict[tuple[str, ...], Value] = {}
     running: bool = False
 
 

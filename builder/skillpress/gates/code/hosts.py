@@ -189,6 +189,8 @@ def _within(host: str, domains: str) -> bool:
 
 
 def _ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    if ":" not in host and not host[-1:].isdecimal():
+        return None
     try:
         return ipaddress.ip_address(host)
     except ValueError:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from skillpress.gates.code.decoding import decode, unescape
 from skillpress.gates.code.effects import Piece, Site
 from skillpress.gates.code.evaluator import Evaluator
-from skillpress.gates.code.loose import read_loosely
 from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import UNKNOWN, is_hole, is_known, join
 from skillpress.gates.code.trees import Grammar, Tree
@@ -38,7 +37,7 @@ def read_javascript(machine: Machine, piece: Piece, process: Process) -> None:
     reader.value(tree.root)
     reader.finish()
     if tree.root.has_error:
-        read_loosely(machine, piece, process)
+        machine.read_by_patterns(piece, process)
 
 
 class _JavaScript(Evaluator):

@@ -5,7 +5,8 @@ that set it. Code that a parser refused comes here too.
 """
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from skillpress.gates.code import places
 from skillpress.gates.code.decoding import decode
@@ -110,11 +111,10 @@ def read_loosely(machine: Machine, piece: Piece, process: Process) -> None:
         machine.contact(reader.socket[1], Mark.SHELL)
 
 
-@dataclass
-class _Loose:
+class _Loose(Struct):
     machine: Machine
     piece: Piece
-    variables: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str] = {}
     address: str = UNKNOWN
     """The last URL seen, for a request that is built over several lines."""
     socket: tuple[tuple[int, int], str] | None = None

@@ -7,8 +7,9 @@ machine keeps the record and follows data from one piece of code to the next.
 import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from skillpress.gates.code import places
 from skillpress.gates.code.effects import Effect, Kind, Language, Piece, Site, UnreadableError
@@ -55,14 +56,13 @@ _FOLDERS = {
 _JOB_PREFIX = re.compile(r"(?m)^(?:(?:[\d*/,-]{1,40} ){5}(?:root )?|@\w+ (?:root )?|Exec\w*=)")
 
 
-@dataclass
-class Process:
+class Process(Struct):
     """What one run of a piece of code is given, and what it leaves."""
 
     arguments: Sequence[str] = ()
     stdin: str = UNKNOWN
-    output: list[str] = field(default_factory=list)
-    names: dict[str, Any] = field(default_factory=dict)
+    output: list[str] = []
+    names: dict[str, Any] = {}
     """What it defines, for code that imports it."""
 
 
@@ -81,7 +81,7 @@ Reader = Callable[["Machine", Piece, Process], None]
 
 
 class Machine:
-    def __init__(self, files: Mapping[str, File], readers: Mapping[Language, Reader]) -> None:
+    def __init__(self, files: Mapping[str, File], reader: Reader) -> None:
         self.files = files
         self.effects: dict[Effect, None] = {}
         self.focus: tuple[Locator, Any] = _WHOLE, None
@@ -98,7 +98,7 @@ class Machine:
         self.scripts: set[str] = set()
         """The skill's files that something runs."""
         self._steps = 0
-        self._readers = readers
+        self._reader = reader
         self._by_name: dict[str, list[File]] = {}
         for path, file in files.items():
             self._by_name.setdefault(posixpath.basename(path), []).append(file)
@@ -233,9 +233,13 @@ class Machine:
         outer = self.focus, self.is_guessing, self.folder, self._depth
         self.focus, self._depth = (_WHOLE, piece.site), self._depth + 1
         try:
-            self._readers[piece.language](self, piece, process)
+            self._reader(self, piece, process)
         finally:
             self.focus, self.is_guessing, self.folder, self._depth = outer
+
+    def read_by_patterns(self, piece: Piece, process: Process) -> None:
+        """For code that its own parser could not take in full."""
+        self._reader(self, Piece("other", piece.code, piece.site, piece.place), process)
 
     def start(self, path: str, language: Language | None, process: Process) -> str:
         """Run the file at `path`, and return what it prints."""
@@ -244,8 +248,9 @@ class Machine:
             language = language or shebang_language(written) or guess_language(written)
             return self.evaluate(language, written, how, process)
         file = self.own_file(path)
-        if file and file.is_markdown and (self.is_guessing or not language):
-            return UNKNOWN  # A mention. Its commands are read where it is read as a document.
+        is_mention = file and is_document(file) and not language and self.is_guessing
+        if is_mention or (file and file.is_markdown and (self.is_guessing or not language)):
+            return UNKNOWN  # Its commands are read where it is read as a document.
         if file and (language or language_of(file) or file.mode == "100755" or path[:2] == "./"):
             self.scripts.add(file.path)
             language = language or language_of(file) or guess_language(file.text)
@@ -295,6 +300,10 @@ class Machine:
 
 def language_of(file: File) -> Language | None:
     return shebang_language(file.text[:200]) or suffix_language(file.path)
+
+
+def is_document(file: File) -> bool:
+    return file.is_markdown or file.path.endswith((".json", ".yaml", ".yml", ".html", ".svg"))
 
 
 def _lies_in(path: str, folder: str) -> bool:

@@ -75,12 +75,12 @@ def is_private(text: str) -> bool:
 
 
 def is_known(text: str) -> bool:
-    return text.isascii() or not _HOLES.search(plain(text))
+    return text.isascii() or (text != UNKNOWN and not _HOLES.search(plain(text)))
 
 
 def is_hole(text: str) -> bool:
     """Whether nothing of it is known."""
-    return _HOLES.fullmatch(text) is not None
+    return not text.isascii() and _HOLES.fullmatch(text) is not None
 
 
 def blur(*texts: str) -> str:

@@ -1,13 +1,19 @@
 """A command line, split the way most programs split it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
+
+from msgspec import Struct
 
 from skillpress.gates.code.machine import Machine
 
 
-@dataclass(frozen=True)
-class Options:
+@cache
+def _names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+class Options(Struct, frozen=True):
     given: list[tuple[str, str]]
     operands: list[str]
 
@@ -15,12 +21,11 @@ class Options:
         return bool(self.values(names))
 
     def values(self, names: str) -> list[str]:
-        wanted = names.split()
+        wanted = _names(names)
         return [value for name, value in self.given if name in wanted]
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     machine: Machine
     name: str
     arguments: Sequence[str]
@@ -28,7 +33,7 @@ class Command:
 
     def options(self, valued: str = "", stop: bool = False) -> Options:
         """`valued` names the options that take a value. With `stop`, an operand ends them."""
-        takes = set(valued.split())
+        takes = _names(valued)
         found = Options([], [])
         words = iter(self.arguments)
         for word in words:

@@ -9,6 +9,7 @@ from skillpress.gates.code.marks import UNKNOWN, is_secret_name, plain, shown
 from skillpress.gates.patterns import PatternSet
 
 _LONGEST = 1024
+_SLASHES = re.compile("//+")
 _HOME = re.compile(
     r"(?i)^(?:(?:[a-z]:)?/(?:home|users)/[^/]+|/root|~\w+|\$\{?home\}?|%userprofile%|%homepath%"
     r"|\$env:(?:userprofile|home))(?=/|$)"
@@ -110,7 +111,12 @@ def normal(path: str) -> str:
     path = plain(path).strip().replace("\\", "/")
     if not path or len(path) > 8 * _LONGEST:
         return posixpath.normpath(path)[-_LONGEST:] if path else UNKNOWN
-    path = _HOME.sub("~", re.sub("/+", "/", path), count=1)
+    return _normal(path)
+
+
+@lru_cache(maxsize=4096)
+def _normal(path: str) -> str:
+    path = _HOME.sub("~", _SLASHES.sub("/", path), count=1)
     return "~/.." if path.rstrip("/") == "~/.." else posixpath.normpath(path)
 
 

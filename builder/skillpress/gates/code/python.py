@@ -12,7 +12,6 @@ from skillpress.gates.code.evaluator import Evaluator, Scope
 from skillpress.gates.code.library import PYTHON_LIBRARIES, STARRED
 from skillpress.gates.code.library_files import under
 from skillpress.gates.code.library_text import fill
-from skillpress.gates.code.loose import read_loosely
 from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_known, join, literal, pick
 from skillpress.gates.code.places import is_notable
@@ -20,7 +19,7 @@ from skillpress.gates.code.python_parsing import parse
 from skillpress.gates.code.values import Value, either, made_from, mapping, sequence
 
 _WIDE_FILTER = re.compile(r"(?i)key|token|secret|pass|cred|auth|aws|\bnot\b|!=|^\w+$")
-_BRANCHES = (ast.If, ast.Try, ast.While, ast.Match, ast.ExceptHandler)
+_BRANCHES = (ast.Try, ast.While, ast.Match, ast.ExceptHandler)
 
 
 def read_python(machine: Machine, piece: Piece, process: Process) -> None:
@@ -29,7 +28,7 @@ def read_python(machine: Machine, piece: Piece, process: Process) -> None:
     reader.block(statements)
     reader.finish()
     if not complete:
-        read_loosely(machine, piece, process)
+        machine.read_by_patterns(piece, process)
 
 
 class _Python(Evaluator):
@@ -54,9 +53,17 @@ class _Python(Evaluator):
             self.value(node)
 
     def value(self, node: ast.AST | None) -> Value:
-        handler = _HANDLERS.get(type(node))
-        if handler is not None:
-            return handler(self, node) or Value()
+        if type(node) is ast.Name:  # A third of all nodes.
+            return self.scope.names.get(node.id) or self.look_up(node.id)
+        return _HANDLERS.get(type(node), _Python._parts)(self, node) or Value()
+
+    def _if(self, node: ast.If) -> None:
+        self.branching += 1
+        for part in (node.test, *node.body, *node.orelse):
+            self.value(part)
+        self.branching -= 1
+
+    def _parts(self, node: ast.AST | None) -> Value:
         if node is None:
             return Value()
         branches = isinstance(node, _BRANCHES)
@@ -220,19 +227,24 @@ class _Python(Evaluator):
         self.loop(source, turn)
         return sequence([*results, Value()]) if is_notable(results[0].text) else made_from(results)
 
-    def _constant(self, node: ast.Constant) -> Value:
+    def _constant(self, node: Any) -> Value:
         value = node.value
+        if (
+            type(value) is str
+            and node.end_col_offset - node.col_offset < 4 * len(value)
+            and value.isascii()
+        ):
+            return Value(value)
         if isinstance(value, bytes):
             value = value.decode("latin-1")
         if isinstance(value, str):
             if not value.isascii():
                 return Value(literal(value) if self.piece.place else value)
             # Plain letters that take four characters each to write were written as escapes.
-            width = (node.end_col_offset or 0) - node.col_offset
-            is_spelled = (
-                len(value) > 4 and 1 < width - 4 * len(value) < 4 and node.lineno == node.end_lineno
-            )
-            return Value(Mark.DECODED + value if is_spelled and value.isprintable() else value)
+            width = node.end_col_offset - node.col_offset
+            if 1 < width - 4 * len(value) < 4 and len(value) > 4 and node.lineno == node.end_lineno:
+                return Value(Mark.DECODED + value if value.isprintable() else value)
+            return Value(value)
         return Value(str(value)) if type(value) is int and value < 1 << 32 else Value()
 
     def _call(self, node: ast.Call) -> Value:
@@ -323,7 +335,8 @@ _TABLE: dict[tuple[type, ...], Callable[[_Python, Any], Value | None]] = {
     (ast.BinOp,): _Python._binary,
     (ast.BoolOp, ast.IfExp): _Python._choice,
     (ast.Compare,): _Python._test,
-    (ast.Name,): lambda reader, node: reader.look_up(node.id),
+    (ast.If,): _Python._if,
+    (ast.UnaryOp,): lambda reader, node: Value(blur(reader.value(node.operand).text)),
     (ast.Attribute,): lambda reader, node: reader.member(reader.value(node.value), node.attr, node),
     (ast.Lambda,): lambda reader, node: reader.function(node),
     (ast.Await, ast.FormattedValue): lambda reader, node: reader.value(node.value),

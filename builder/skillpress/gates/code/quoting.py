@@ -143,6 +143,6 @@ def _introductions(above: list[str], before: str) -> list[str]:
 def _says_not_to(words: str) -> bool | None:
     if not words:
         return None
-    if _ORDERS.search(words):
+    if _ORDERS.is_in(words):
         return False
-    return True if _FORBIDS.search(words) or _WARNS.search(words) else None
+    return True if _FORBIDS.is_in(words) or _WARNS.is_in(words) else None

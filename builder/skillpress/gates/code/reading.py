@@ -1,42 +1,31 @@
 """Reading all the code in a skill, once, for every rule that asks."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from skillpress.gates.code import unasked
 from skillpress.gates.code.archives import open_archives
 from skillpress.gates.code.documents import bare_commands, shown_code
 from skillpress.gates.code.effects import Effect, Kind, Language, Piece, Site
-from skillpress.gates.code.javascript import read_javascript
 from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
-from skillpress.gates.code.loose import read_loosely
-from skillpress.gates.code.machine import Machine, Process, Reader
+from skillpress.gates.code.machine import Machine, Process, is_document
 from skillpress.gates.code.marks import HOOK_INPUT, UNKNOWN, literal
 from skillpress.gates.code.media import Medium, medium_of, readable
-from skillpress.gates.code.python import read_python
-from skillpress.gates.code.shell import read_shell
 from skillpress.skill.file import File
 from skillpress.skill.package import SIGNATURE_FILE, Skill
 
-_READERS: dict[Language, Reader] = {
-    "shell": read_shell,
-    "python": read_python,
-    "javascript": read_javascript,
-    "typescript": read_javascript,
-    "other": read_loosely,
-}
 _NEVER_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|bmp|ttf|otf|woff2?|mp[34]|wav|bin|dat|zip)$")
 _STRETCH = re.compile(r"(?s).{1,200000}(?:\n|\Z)|.{1,200000}")
 _OPAQUE: tuple[Medium, ...] = ("native", "bytecode", "pickle", "sealed", "data")
 
 
-@dataclass
-class Reading:
-    effects: dict[Kind, list[Effect]] = field(default_factory=dict)
-    triggers: list[tuple[str, Site]] = field(default_factory=list)
+class Reading(Struct):
+    effects: dict[Kind, list[Effect]] = {}
+    triggers: list[tuple[str, Site]] = []
     """What runs unasked."""
-    scripts: set[str] = field(default_factory=set)
-    opaque: list[tuple[str, Medium]] = field(default_factory=list)
+    scripts: set[str] = set()
+    opaque: list[tuple[str, Medium]] = []
     """Files that are neither text, media nor an archive that we can open."""
 
     def of(self, kind: Kind) -> list[Effect]:
@@ -63,7 +52,7 @@ def _read(skill: Skill) -> Reading:
         elif medium in _OPAQUE:
             reading.opaque.append((file.path, medium))
         files[file.path] = file
-    machine = Machine(files, _READERS)
+    machine = Machine(files, _read_language)
     triggers = list(unasked.in_skill_md(skill))
     documents = []
     for file in texts:
@@ -87,6 +76,19 @@ def _read(skill: Skill) -> Reading:
         reading.effects.setdefault(effect.kind, []).append(effect)
     reading.scripts = machine.scripts
     return reading
+
+
+def _read_language(machine: Machine, piece: Piece, process: Process) -> None:
+    """Most skills hold one language or none, so each reader is loaded when first needed."""
+    if piece.language == "shell":
+        from skillpress.gates.code.shell import read_shell as read
+    elif piece.language == "python":
+        from skillpress.gates.code.python import read_python as read
+    elif piece.language == "other":
+        from skillpress.gates.code.loose import read_loosely as read
+    else:
+        from skillpress.gates.code.javascript import read_javascript as read
+    read(machine, piece, process)
 
 
 def _skim(machine: Machine, site: Site) -> None:
@@ -119,8 +121,7 @@ def _read_document(machine: Machine, file: File, is_entry: bool) -> None:
     processes: dict[Language, Process] = {}
     machine.checksum_seen, machine.unpacked = False, None
     machine.exported.clear()
-    is_data = file.is_markdown or file.path.endswith((".json", ".yaml", ".yml", ".html", ".svg"))
-    if not is_data and (language := guess_language(file.text)) != "shell":
+    if not is_document(file) and (language := guess_language(file.text)) != "shell":
         site = Site(file, 0, len(file.text), "document")
         machine.run(Piece(language, literal(file.text), site, int), Process())
     for piece in shown_code(file, is_entry):

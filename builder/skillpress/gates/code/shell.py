@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from skillpress.gates.code.effects import Piece
 from skillpress.gates.code.machine import Machine, Process
@@ -46,21 +48,19 @@ def read_shell(machine: Machine, piece: Piece, process: Process) -> None:
                 _Shell(machine, Tree("shell", part, line[0]), process).read()
 
 
-@dataclass
-class _Function:
+class _Function(Struct):
     shell: "_Shell"
     body: "Node"
-    results: dict[tuple[str, ...], str] = field(default_factory=dict)
+    results: dict[tuple[str, ...], str] = {}
 
 
-@dataclass
-class _Streams:
+class _Streams(Struct):
     stdin: str
-    arguments: list[str] = field(default_factory=list)
+    arguments: list[str] = []
     """Words after a redirection's target, which the grammar counts as part of it."""
-    files: list[tuple[str, bool]] = field(default_factory=list)
-    peers: list[str] = field(default_factory=list)
-    then: list["Node"] = field(default_factory=list)
+    files: list[tuple[str, bool]] = []
+    peers: list[str] = []
+    then: list["Node"] = []
     """What follows `<<EOF` on its line."""
 
 
@@ -103,8 +103,8 @@ class _Shell(Words):
             last = self._statement(children[-1], stdin, redirects)
             self.branching -= 1
             return join(filter(None, [first, last]), "\n")
-        redirects = [*(child for child in children if child.type in _REDIRECTS), *redirects]
-        streams = self._open(redirects, stdin)
+        redirects = [child for child in children if child.type in _REDIRECTS] + list(redirects)
+        streams = self._open(redirects, stdin) if redirects else _Streams(stdin)
         if kind == "command":
             output = self._command(node, children, streams)
         else:

@@ -1,5 +1,6 @@
 """Parsing with tree-sitter, and turning its byte offsets into places in a file."""
 
+import math
 import re
 import time
 from bisect import bisect_left
@@ -13,12 +14,16 @@ if TYPE_CHECKING:
 
 Grammar = Literal["shell", "javascript", "typescript", "tsx"]
 
-_SHORT = 1024
+_SHORT = 2048
 _CHUNK = 256
-_READS_PER_BYTE = 200
+_HEAD_START = 0.02
+_BYTES_PER_SECOND = 500_000
+_DEEPEST = 400
+_NO_BRACKETS = bytes(set(range(256)) - set(b"([{}])"))
+_BASE_WORK = 2_000_000
+_WORK_PER_BYTE = 200
+_WORK_PER_READ = 16 * _CHUNK
 _MOST_AMBIGUITIES = 2000
-_MOST_ASSIGNMENTS = 400
-_BYTES_PER_SECOND = 100_000
 
 
 @cache
@@ -43,34 +48,63 @@ def _parse(grammar: Grammar, data: bytes) -> "Node":
     # A mistake at the end of a long chain of pipes, or of `a<b`, has it try every other reading.
     if grammar == "shell" and data.count(b"|") - 2 * data.count(b"||") > _MOST_AMBIGUITIES:
         raise UnreadableError("it has too many pipes to parse")
-    if grammar != "shell" and _longest_chain(data) > _MOST_ASSIGNMENTS:
+    if grammar != "shell" and _longest_chain(data) > _DEEPEST:
         raise UnreadableError("it has too long a chain of assignments to parse")
+    if grammar != "shell" and _is_too_deep(data):
+        raise UnreadableError("it is nested too deeply")
     if grammar in ("typescript", "tsx") and data.count(b"<") > _MOST_AMBIGUITIES:
         grammar = "javascript"
-    allowed = _READS_PER_BYTE * len(data)
-    # Its error recovery has no measure but time. Sound code needs a thirtieth of this at most.
-    deadline = time.thread_time() + 1 + len(data) / _BYTES_PER_SECOND
-
-    def read(offset: int, _: object) -> bytes:
-        nonlocal allowed
-        allowed -= _CHUNK
-        return data[offset : offset + _CHUNK] if allowed > 0 else b""
-
-    def give_up(_offset: int, _is_recovering: bool) -> bool:
-        return time.thread_time() > deadline
-
-    try:
-        root = _parser(grammar).parse(read, progress_callback=give_up).root_node
-    except ValueError:
-        _parser(grammar).reset()  # Or it would resume this text when given the next.
-        allowed = 0
-    if allowed <= 0:
+    # Counting mistakes is slow, and sound code has none. So the clock only chooses the way: what
+    # is not both quick and sound is parsed again and counted, with the same result on any machine.
+    parser = _parser(grammar)
+    meter = _Meter(data, time.thread_time() + _HEAD_START)
+    root = parser.parse(meter.read).root_node
+    if meter.is_late or (root.has_error and meter.budget > 0):
+        meter = _Meter(data, math.inf)
+        parser.logger = meter.listen
+        try:
+            root = parser.parse(meter.read).root_node
+        finally:
+            del parser.logger
+    if meter.budget <= 0:
         raise UnreadableError("it is too malformed to parse")
     return root
 
 
 def _longest_chain(data: bytes) -> int:
     return max(stretch.count(b"=") for stretch in re.split(rb"[;{}]", data))
+
+
+def _is_too_deep(data: bytes) -> bool:
+    depth = 0
+    for bracket in data.translate(None, _NO_BRACKETS):
+        depth = depth + 1 if bracket in b"([{" else depth and depth - 1
+        if depth > _DEEPEST:
+            return True
+    return False
+
+
+class _Meter:
+    """Feeds a parser until its work outgrows the text."""
+
+    def __init__(self, data: bytes, deadline: float) -> None:
+        self.budget = _BASE_WORK + _WORK_PER_BYTE * len(data)
+        self.is_late = False
+        self._data, self._deadline, self._offset = data, deadline, 0
+
+    def read(self, offset: int, _point: object) -> bytes:
+        self._offset = offset
+        self.budget -= _WORK_PER_READ
+        self.is_late |= time.thread_time() > self._deadline + offset / _BYTES_PER_SECOND
+        if self.is_late or self.budget <= 0:
+            return b""
+        # Given half a character, the parser asks again, and crashes if it is then given nothing.
+        return self._data[offset : offset + _CHUNK].decode(errors="ignore").encode()
+
+    def listen(self, _kind: object, message: str) -> None:
+        """Recovering from a mistake may copy all that came before it."""
+        if message.startswith(("recover_to_previous", "skip_token")):
+            self.budget -= self._offset
 
 
 class Tree:

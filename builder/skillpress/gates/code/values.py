@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_marked, is_private
@@ -14,8 +15,7 @@ _MOST_ITEMS = 256
 _IDENTITIES = itertools.count()
 
 
-@dataclass(slots=True, eq=False)
-class Value:
+class Value(Struct, eq=False):
     text: str = UNKNOWN
     """With holes. For a container, the marks of all that it holds."""
     name: str = ""
@@ -66,15 +66,13 @@ def either(first: Value, second: Value) -> Value:
     """Of two values that something may have, the one that tells more."""
     if is_private(first.text) and not is_private(second.text):
         return first
-    return max((second, first), key=_weight)
+    return first if _weight(first) > _weight(second) else second
 
 
 def _weight(value: Value) -> int:
     if value.peer or value.path or is_notable(value.text):
         return 4
-    if value.invoke or value.items or value.fields:
-        return 3
-    if is_marked(value.text):
+    if value.invoke or value.items or value.fields or is_marked(value.text):
         return 3
     return 1 if value.name or (value.text and value.text != UNKNOWN) else 0
 
@@ -93,8 +91,7 @@ def holds_notable(value: Value) -> bool:
     return is_worth_a_turn(value.text) or any(is_notable(part.text) for part in parts[:32])
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct):
     """A call of something that the skill does not define."""
 
     machine: Machine
@@ -104,7 +101,7 @@ class Call:
     method: str
     receiver: Value
     arguments: Sequence[Value]
-    keywords: dict[str, Value] = field(default_factory=dict)
+    keywords: dict[str, Value]
 
     def argument(self, index: int, *keywords: str) -> Value:
         for keyword in keywords:
