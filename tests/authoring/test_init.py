@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from skillpress.settings.policy import BASELINE_FILE
+from skillpress.settings.policy import BASELINE_FILE, parse_policy
+from skillpress.settings.trust import GITHUB_ISSUER
+from skillpress.trust.identity import Claims
 from tests.support.changes import BROKEN, key_pair, skill
 from tests.support.github_api import serving
 from tests.support.github_runner import PROJECT, open_pull_request, run_action
@@ -158,3 +160,21 @@ def test_a_key_that_comes_later_reaches_every_workflow(repo, cli, tmp_path):
     assert "skillpress-pages.yml" in workflows(repo)["release"]
     assert all("SKILLPRESS_SIGNING_KEY" in workflows(repo)[it] for it in ("release", "sign"))
     assert "holds another key" in cli("init", repo.path, "--key", tmp_path / "other.pub").err
+
+
+def test_a_workflow_that_comes_later_gives_the_publisher_to_add(repo, cli):
+    repo.commit(skill("tables"))
+    repo.git("remote", "add", "origin", "git@github.com:ACME/skills.git")
+    cli("init", repo.path, "--action", ACTION, "--eval", "agent")
+    assert (
+        "header of .github/workflows/skillpress-sign.yml"
+        in cli("init", repo.path, "--sign", ".").out
+    )
+    table = "\n".join(re.findall(r"(?m)^#   (.*)", workflows(repo)["sign"]))
+    settings = (repo.path / "skillpress.toml").read_text() + table
+    publishers = parse_policy(settings.encode()).settings.trust.publishers
+    for name, publisher in zip(("eval", "sign"), publishers, strict=True):
+        workflow = f".github/workflows/skillpress-{name}.yml"
+        address, ref = "https://github.com/acme/skills", "refs/heads/main"
+        claims = Claims(f"{address}/{workflow}@{ref}", GITHUB_ISSUER, address, workflow, ref)
+        assert [it for it in publishers if claims.fit(it)] == [publisher]

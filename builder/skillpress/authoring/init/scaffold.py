@@ -235,8 +235,10 @@ def _edits_left(
             f'In {SETTINGS_FILE}, add [[release.signers]] with name = "releases" and '
             f'key = "{RELEASE_KEY}".'
         )
-    if (wishes.sign or wishes.agent) and "trust.publishers" not in _text(root / SETTINGS_FILE):
-        yield "List each signing workflow under [[trust.publishers]]; its header says how."
+    is_listed = SETTINGS_FILE in result.written and "publishers" in _text(root / SETTINGS_FILE)
+    for path in (_workflow("sign"), _workflow("eval")):
+        if path in result.written and not is_listed:
+            yield f"In {SETTINGS_FILE}, add the publisher that the header of {path} gives."
 
 
 def _steps_on_github(wishes: Wishes, result: Scaffold) -> Iterator[str]:
