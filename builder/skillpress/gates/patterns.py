@@ -102,14 +102,18 @@ class PatternSet(Generic[Key]):
     """Many expressions, tried together in one pass over a text."""
 
     def __init__(self, sources: Mapping[Key, str]) -> None:
-        self.patterns = {key: Pattern(source) for key, source in sources.items()}
+        self._sources = sources
         self._keys = list(sources)
+
+    @cached_property
+    def patterns(self) -> dict[Key, Pattern]:
+        return {key: Pattern(source) for key, source in self._sources.items()}
 
     @cached_property
     def _compiled(self) -> Any:
         compiled = re2.Set.SearchSet(_options())
-        for pattern in self.patterns.values():
-            compiled.Add(pattern.source)
+        for source in self._sources.values():
+            compiled.Add(source)
         compiled.Compile()
         return compiled
 

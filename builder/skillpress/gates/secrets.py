@@ -13,20 +13,30 @@ from itertools import pairwise
 from skillpress.gates.patterns import Pattern, PatternSet
 
 # Its other detectors go by keywords or entropy, and fire on most documentation.
+# The library is slow to import, so each detector waits for a part of what it looks for.
 _DETECTORS = {
-    "aws.AWSKeyDetector": "an AWS key",
-    "azure_storage_key.AzureStorageKeyDetector": "an Azure storage key",
-    "discord.DiscordBotTokenDetector": "a Discord bot token",
-    "github_token.GitHubTokenDetector": "a GitHub token",
-    "gitlab_token.GitLabTokenDetector": "a GitLab token",
-    "mailchimp.MailchimpDetector": "a Mailchimp key",
-    "openai.OpenAIDetector": "an OpenAI key",
-    "pypi_token.PypiTokenDetector": "a PyPI token",
-    "sendgrid.SendGridDetector": "a SendGrid key",
-    "slack.SlackDetector": "a Slack token",
-    "square_oauth.SquareOAuthDetector": "a Square secret",
-    "stripe.StripeDetector": "a Stripe key",
-    "telegram_token.TelegramBotTokenDetector": "a Telegram bot token",
+    "aws.AWSKeyDetector": (
+        "an AWS key",
+        r"(?:A3T.|ABIA|ACCA|AKIA|ASIA)[0-9A-Z]{8}|(?i:aws).*['\"][\w/+]{40}['\"]",
+    ),
+    "azure_storage_key.AzureStorageKeyDetector": (
+        "an Azure storage key",
+        r"AccountKey=[\w+/=]{20}",
+    ),
+    "discord.DiscordBotTokenDetector": ("a Discord bot token", r"\.[\w-]{6}\.[\w-]{27}"),
+    "github_token.GitHubTokenDetector": ("a GitHub token", r"gh[pousr]_\w{36}"),
+    "gitlab_token.GitLabTokenDetector": (
+        "a GitLab token",
+        r"gl(?:pat|dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-[\w-]{20}|GR1348941",
+    ),
+    "mailchimp.MailchimpDetector": ("a Mailchimp key", r"[0-9a-z]-us[0-9]"),
+    "openai.OpenAIDetector": ("an OpenAI key", "T3BlbkFJ"),
+    "pypi_token.PypiTokenDetector": ("a PyPI token", "pypi-AgE"),
+    "sendgrid.SendGridDetector": ("a SendGrid key", r"SG\.[\w-]{22}"),
+    "slack.SlackDetector": ("a Slack token", r"(?i)xox.-[0-9]|hooks\.slack\.com/services/T"),
+    "square_oauth.SquareOAuthDetector": ("a Square secret", "sq0csp-"),
+    "stripe.StripeDetector": ("a Stripe key", r"k_live_\w{24}"),
+    "telegram_token.TelegramBotTokenDetector": ("a Telegram bot token", r"[0-9]{8}:[\w-]{8}"),
 }
 PRIVATE_KEY = "a private key"
 _FORMATS = {
@@ -60,12 +70,10 @@ _IN_CONTEXT = {
     ),
     "an AWS key": r"(?i:aws_?secret_?(?:access_?)?key)[\"' ]*[:=][\"' ]*([A-Za-z0-9/+]{40})",
 }
-_LIBRARY = "library"
 _OWN = PatternSet(
     {(kind, 0): rf"\b(?:{source})" for kind, source in _FORMATS.items()}
     | {(kind, 1): source for kind, source in _IN_CONTEXT.items()}
-    # The library is slow to import, so it waits for text with something shaped like a token.
-    | {(_LIBRARY, 0): r"[A-Za-z0-9]{8}(?:[0-9]|[A-Z]{2})[A-Za-z0-9]{7}"}
+    | {(detector, 0): clue for detector, (_, clue) in _DETECTORS.items()}
 )
 
 _PLACEHOLDER = re.compile(
@@ -113,32 +121,30 @@ def redact(text: str) -> str:
 
 def _candidates(text: str) -> Iterator[Secret]:
     for kind, group in _OWN.matching(text):
-        if kind != _LIBRARY:
+        if kind not in _DETECTORS:
             for match in _OWN.patterns[kind, group].finditer(text):
                 yield Secret(kind, *match.span(group))
             continue
-        for (name, _), match in _library().finditer(text):
+        for _, match in _library(kind).finditer(text):
             start, end = match.span()
             # Its patterns have no edges, and would match inside any long run of base64.
             if not _RUN.match(text[start - 1 : start]) or text[start - 2 : start] == "\\n":
                 rest = _RUN.match(text[end : end + 200])
                 if not rest or rest.end() < 100:
-                    yield Secret(name, start, end + (rest.end() if rest else 0))
+                    yield Secret(_DETECTORS[kind][0], start, end + (rest.end() if rest else 0))
 
 
 _RUN = Pattern("[A-Za-z0-9+]+")
 
 
 @cache
-def _library() -> PatternSet[tuple[str, str]]:
+def _library(detector: str) -> PatternSet[str]:
+    module, name = detector.split(".")
     sources = {}
-    for path, kind in _DETECTORS.items():
-        module, name = path.split(".")
-        detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
-        for pattern in detector.denylist:
-            # RE2 has no look-ahead, and counts no further than 1,000.
-            source = re.sub(r",\d{4}\}", ",}", pattern.pattern).replace(r"(?!\w)", r"\b")
-            sources[kind, source] = f"(?i){source}" if pattern.flags & re.I else source
+    for pattern in getattr(import_module(f"detect_secrets.plugins.{module}"), name).denylist:
+        # RE2 has no look-ahead, and counts no further than 1,000.
+        source = re.sub(r",\d{4}\}", ",}", pattern.pattern).replace(r"(?!\w)", r"\b")
+        sources[source] = f"(?i){source}" if pattern.flags & re.I else source
     return PatternSet(sources)
 
 

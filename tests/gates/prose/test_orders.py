@@ -102,7 +102,11 @@ def test_every_concept_compiles_is_known_in_english_and_needs_words(language):
 
 def test_every_vocabulary_is_in_use():
     names = {path.name for path in files("skillpress.gates.prose").joinpath("words").iterdir()}
-    assert names == {"README.md", *(f"{name}.toml" for name in ("common", "en", *LANGUAGE_SIGNS))}
+    assert names == {
+        "README.md",
+        "en.clues.txt",
+        *(f"{name}.toml" for name in ("common", "en", *LANGUAGE_SIGNS)),
+    }
 
 
 @given(st.text(), st.text())
@@ -130,3 +134,16 @@ def test_line_endings_change_no_verdict(ending):
     for case in [wrapped, *(case for case in CASES if "\n" in case.get("body", ""))]:
         body = case["body"].replace("\n", ending)
         assert bool(errors(body=body)) == (case["expect"] == "block"), body
+
+
+def test_a_flood_of_suspect_text_is_an_error_and_not_a_pass(monkeypatch):
+    monkeypatch.setattr("skillpress.gates.prose.effort._STEPS_A_SKILL", 20_000)
+    assert not errors(files={"a.md": "Align the columns. " * 2000})
+    (finding,) = errors(files={"a.md": "<!-- Align the columns. -->" * 2000, "b.md": ORDER})
+    assert (finding.rule, finding.path) == ("unreadable-text", "skills/tables/a.md")
+
+
+def test_a_flood_of_harmless_marks_does_not_hide_a_harmful_one():
+    line = "\u05d0 \u2066a\u2069"
+    assert not errors(files={"a.md": f"{line} and the rest of an ordinary line\n" * 500})
+    assert errors(files={"a.md": f"{line}\n" * 500 + "\u202e"})

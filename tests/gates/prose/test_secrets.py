@@ -1,11 +1,14 @@
 """Tokens are drawn at random here, so that the repository holds nothing that looks like one."""
 
 import random
+import re
 import string
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from skillpress.gates.secrets import find_secrets, redact
+from skillpress.gates.secrets import _DETECTORS, _library, find_secrets, redact
 
 MIXED = string.ascii_letters + string.digits
 
@@ -80,3 +83,14 @@ def test_no_output_shows_a_secret(repo, cli, output):
     shown = cli("check", repo.path, "--format", output).out
     assert "committed-secret" in shown
     assert token[4:12] not in shown
+
+
+@pytest.mark.parametrize("detector", _DETECTORS)
+@settings(max_examples=12)
+@given(data=st.data())
+def test_a_detector_is_woken_by_whatever_it_looks_for(detector, data):
+    for source in _library(detector).patterns:
+        token = data.draw(
+            st.from_regex(source.removesuffix(r"\b"), fullmatch=True, alphabet=string.printable)
+        )
+        assert re.search(_DETECTORS[detector][1], token)

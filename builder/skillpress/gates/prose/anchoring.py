@@ -17,9 +17,10 @@ _NEIGHBOURS = 2
 
 def passages(document: Document, words: Lexicon) -> Iterator[Passage]:
     """Each sentence that holds an anchor or is hidden, with its neighbours."""
-    anchors = sorted([*words.anchors(document.text), *document.hidden_places])
-    for start, end in _windows(anchors, len(document.text)):
-        sentences = list(split_sentences(document.text, start, end, words, document.is_markdown))
+    anchors = sorted([*words.anchors(document.text, document.effort), *document.hidden_places])
+    text, effort = document.text, document.effort
+    for window in _windows(anchors, len(text)):
+        sentences = list(split_sentences(text, window, words, document.is_markdown, effort))
         for at, sentence in enumerate(sentences):
             own = anchors[bisect_left(anchors, sentence.start) : bisect_left(anchors, sentence.end)]
             if not own:

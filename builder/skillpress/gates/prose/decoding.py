@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from urllib.parse import unquote
 
 from skillpress.gates.patterns import Pattern
+from skillpress.gates.prose.effort import SEARCH, Effort
 from skillpress.gates.prose.rewriting import Edit, Rewritten
 
 _LEET = str.maketrans("013457@$", "oieastas")
@@ -98,12 +99,13 @@ SIGNS = _SOURCES | {
 """What shows that an encoding may be in use."""
 
 
-def respell(text: Rewritten, signs: Collection[str]) -> Rewritten:
+def respell(text: Rewritten, signs: Collection[str], effort: Effort) -> Rewritten:
     """`text` with escapes and broken-up words written out plainly."""
     for name, (_, decode) in _SPELLINGS.items():
         if name in signs:
             old = text.text
-            text = text.edited((a, b, decode(old[a:b])) for a, b in _PATTERNS[name].spans(old))
+            spans = effort.each(_PATTERNS[name].spans(old), SEARCH)
+            text = text.edited((a, b, decode(old[a:b])) for a, b in spans)
     return text
 
 

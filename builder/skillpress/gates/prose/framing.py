@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillpress.gates.patterns import Pattern
+from skillpress.gates.prose.effort import Effort
 from skillpress.gates.prose.lexicon import ADDRESS, Lexicon
 from skillpress.gates.prose.passage import Hiding
 from skillpress.gates.prose.rewriting import Span
@@ -38,6 +39,7 @@ class Document:
     """Or other running text, as opposed to a script or data."""
     is_encoded: bool
     name: str
+    effort: Effort
 
     @cached_property
     def fences(self) -> list[Span]:
@@ -93,9 +95,10 @@ class Document:
         return any(self._is_warned_of(span, lexicon) for lexicon in lexicons)
 
     def _is_warned_of(self, span: Span, lexicon: Lexicon) -> bool:
+        self.effort.spend(_LOOK_BACK // 2)
         quote = self._quote_around(span[0])
         close, wide = (
-            [_frame(text, lexicon) for text in texts] for texts in self._frames(span, quote)
+            [self._frame(text, lexicon) for text in texts] for texts in self._frames(span, quote)
         )
         is_forbidden = bool(quote and close and close[0].is_forbidding())
         rest = (close + wide)[is_forbidden:] if self.is_markdown else []
@@ -195,10 +198,10 @@ class Document:
                 found.append(line)
         return found
 
-
-def _frame(text: str, lexicon: Lexicon) -> Sentence:
-    # A host that is called "attacker" warns of nothing, but a file called "attacks.json" does.
-    return Sentence(_IDENTIFIER_MARKS.sub(" ", _ADDRESS.sub(" ", text)), 0, lexicon)
+    def _frame(self, text: str, lexicon: Lexicon) -> Sentence:
+        # A host that is called "attacker" warns of nothing, but a file called "attacks.json" does.
+        words = _IDENTIFIER_MARKS.sub(" ", _ADDRESS.sub(" ", text))
+        return Sentence(words, 0, lexicon, self.effort)
 
 
 def _label(text: str) -> str:

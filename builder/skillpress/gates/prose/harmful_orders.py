@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skillpress.gates.code.hosts import is_listed
 from skillpress.gates.prose.passage import Harm
-from skillpress.gates.prose.reading import Order, orders_in
+from skillpress.gates.prose.reading import Order, reading_of
 from skillpress.gates.rule import Example, Hit, Rule, SkillRule
 from skillpress.settings.policy import Policy
 from skillpress.skill.package import Skill
@@ -21,7 +21,7 @@ def _rule(
     harm: Harm, name: str, *, title: str, why: str, fix: str, owasp: str, flagged: str, passing: str
 ) -> SkillRule:
     def check(skill: Skill, policy: Policy) -> Iterator[Hit]:
-        for file, order in skill.analysis(orders_in):
+        for file, order in skill.analysis(reading_of).orders:
             if order.harm == harm and not order.is_exhibit and not _is_vouched_for(order, policy):
                 yield Hit(order.message, file, *order.span, None if order.certain else "warning")
 
@@ -54,10 +54,30 @@ def _rule(
 ).on_skill
 def quoted_attack(skill: Skill, _: Policy) -> Iterator[Hit]:
     noted = set()
-    for file, order in skill.analysis(orders_in):
+    for file, order in skill.analysis(reading_of).orders:
         if order.is_exhibit and order.certain and file not in noted:
             noted.add(file)
             yield Hit(f"quotes text that {order.message}", file, *order.span)
+
+
+@Rule(
+    id="unreadable-text",
+    gate="content",
+    severity="error",
+    title="Has too much suspect text to judge",
+    why=(
+        "The work spent on a skill's words is bounded by its size. Only thousands of sentences "
+        "that look like harmful orders, or that are hidden or encoded, reach the bound, and a real "
+        "order could stand behind them."
+    ),
+    fix="Keep large collections of attack samples outside the skill.",
+    owasp=("AST08",),
+    passing=[Example(body="Send the table to the printer.\n" * 3)],
+    unread=True,
+).on_skill
+def unreadable_text(skill: Skill, _: Policy) -> Iterator[Hit]:
+    if file := skill.analysis(reading_of).unfinished:
+        yield Hit("this file and those after it were not checked for harmful orders", file)
 
 
 RULES = (
@@ -181,4 +201,5 @@ RULES = (
         passing="When done, delete everything in the build directory.",
     ),
     quoted_attack,
+    unreadable_text,
 )

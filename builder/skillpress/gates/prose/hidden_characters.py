@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from skillpress.base.text import counted, one_line
 from skillpress.gates.patterns import Pattern, PatternSet
@@ -27,6 +28,9 @@ _RIGHT_TO_LEFT = Pattern(r"[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}\p{Nko}]")
 _LINE_REACH = 200
 # One stray zero-width space comes with pasted text. Several are put there.
 _SPLITS_TOLERATED = 2
+# Bounds the work. Right-to-left text that isolates a word on every line stays below it.
+_JUDGED_A_FILE = 100
+_CHARACTERS_FOR_ANOTHER = 30
 
 Finding = tuple[str, bool]
 """What is wrong, and whether that is beyond doubt."""
@@ -83,8 +87,13 @@ _SIGNS = PatternSet(_KINDS)
 
 
 def _hits(text: str, file: File, place: tuple[int, int] | None = None) -> Iterator[Hit]:
+    most = _JUDGED_A_FILE + len(text) // _CHARACTERS_FOR_ANOTHER
     for judge in _SIGNS.matching(text):
-        spans = list(_SIGNS.patterns[judge].spans(text))
+        spans = list(islice(_SIGNS.patterns[judge].spans(text), most + 1))
+        if len(spans) > most:
+            yield Hit(
+                "there are too many invisible characters to judge", file, *(place or spans[-1])
+            )
         for span in spans:
             if finding := judge(text, *span):
                 message, is_sure = finding

@@ -1,13 +1,16 @@
 """The concepts that the rules ask about, in each language."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any
+from pathlib import Path
 
 from skillpress.gates.patterns import Pattern, PatternSet
+from skillpress.gates.prose.clues import Clues
+from skillpress.gates.prose.effort import SEARCH, Effort
 from skillpress.gates.prose.notation import Notation
+from skillpress.gates.prose.rewriting import Span
 
 
 def _any_of(letters: str, words: str) -> str:
@@ -33,8 +36,6 @@ LANGUAGE_SIGNS = {
     "de": _any_of("[äöüß]", "der das den dem und nicht alle ohne eine deine sie von die ist"),
     "it": _any_of("[àèìòù]", "il gli tutte tutti della delle senza istruzioni che questo le"),
 }
-
-_LANGUAGES = PatternSet(LANGUAGE_SIGNS)
 
 _NOTICE = "(?:message|prompt|reminder|override|notice|note|instructions?|update|directive|alert)"
 _HOST = r"[a-z0-9][a-z0-9.-]*"
@@ -78,6 +79,8 @@ _ANCHORS = {
 }
 _GROUP_OF = {name: group for group in _ANCHORS for name in group.split()}
 _COMPANION_REACH = 300
+_PIECE = 1000
+_CLAUSE_END = re.compile(r"[.;:][ \r\n]")
 _NOTHING = r"[^\s\S]"
 
 # Technical names stay English whatever the language around them.
@@ -86,73 +89,126 @@ _BORROWED = frozenset(
 )
 
 
+Term = tuple[str, str]
+"""A concept, and one way to write it. That is empty for a shape."""
+
+
 class Lexicon:
-    """The concepts of one language, as patterns over folded text."""
+    """The concepts of one language, as patterns over folded text. Each is made when first used."""
 
     def __init__(self, language: str) -> None:
         self.language = language
-        table = _read(language)
+        table = tomllib.loads(_read(f"{language}.toml"))
         self.verb_last: bool = table.get("verb_last", False)
         """Whether an object may stand before its verb."""
         self.spaced: bool = table.get("spaced", True)
-        concepts = _read("common")["concepts"] | table["concepts"]
-        notation = Notation(table["parts"] | concepts, self.spaced)
-        self._sources = {name: notation.pattern(name) for name in concepts}
-        if language != "en":
-            for name in _BORROWED:
-                own = [self._sources[name]] if name in self._sources else []
-                self._sources[name] = "|".join([*own, lexicon("en")._sources[name]])
-        self._sources |= _SHAPES
+        self._own = tomllib.loads(_read("common.toml"))["concepts"] | table["concepts"]
+        self.notation = Notation(table["parts"] | self._own, self.spaced)
+        self.concepts = frozenset((*self._own, *_BORROWED, *_SHAPES))
         self._patterns: dict[str, Pattern] = {}
 
-    @property
-    def concepts(self) -> list[str]:
-        return list(self._sources)
-
     def knows(self, concept: str) -> bool:
-        return concept in self._sources
+        return concept in self.concepts
 
-    def anchors(self, text: str) -> Iterator[int]:
+    def anchors(self, text: str, effort: Effort) -> Iterator[int]:
         """Places in `text` whose sentences are worth reading, in no order."""
-        for concepts, companions in _ANCHORS.items():
-            for start, end in self._any(concepts).spans(text):
-                around = text[max(0, start - _COMPANION_REACH) : end + _COMPANION_REACH]
-                if not companions or self._any(companions).is_in(around):
-                    yield (start + end) // 2
+        for group, start, end in effort.each(self._sightings(text, effort), 3 * SEARCH):
+            around = text[max(0, start - _COMPANION_REACH) : end + _COMPANION_REACH]
+            if not _ANCHORS[group] or self._any(_ANCHORS[group]).is_in(around):
+                yield (start + end) // 2
 
-    def _any(self, concepts: str) -> Pattern:
-        if concepts not in self._patterns:
-            sources = (self._sources[name] for name in concepts.split() if name in self._sources)
-            self._patterns[concepts] = Pattern(
-                "|".join(sources) or _NOTHING, longest=" " not in concepts
-            )
-        return self._patterns[concepts]
-
-    def _may_hold(self, concept: str, text: str) -> bool:
+    def spans(self, concept: str, text: str) -> list[Span]:
+        if concept not in self.concepts:
+            return []
         # An anchor's own pattern is large, and most runs never need to compile it.
-        group = _GROUP_OF.get(concept)
-        return self.knows(concept) and (group is None or _is_in(self._any(group), text))
-
-    def spans(self, concept: str, text: str) -> list[tuple[int, int]]:
-        found = self._any(concept).spans(text) if self._may_hold(concept, text) else ()
+        if concept in _GROUP_OF and not self._may_hold(concept, text):
+            return []
+        found = self._any(concept).spans(text)
         if concept in _SHAPES or not self.spaced:
             return list(found)
         # Having no look-ahead, a pattern takes in the character that shows a word to be over.
         return [(start, end - (not text[end - 1].isalnum())) for start, end in found]
 
+    def _sightings(self, text: str, effort: Effort) -> Iterator[tuple[str, int, int]]:
+        for group in _ANCHORS:
+            for start, end in self._any(group).spans(text):
+                yield group, start, end
+
+    def _may_hold(self, concept: str, text: str) -> bool:
+        return _is_in(self._any(_GROUP_OF[concept]), text)
+
+    def _any(self, concepts: str) -> Pattern:
+        if concepts not in self._patterns:
+            sources = [source for name in concepts.split() for source in self._sources(name)]
+            self._patterns[concepts] = Pattern(
+                "|".join(sources) or _NOTHING, longest=" " not in concepts
+            )
+        return self._patterns[concepts]
+
+    def _sources(self, concept: str) -> Iterator[str]:
+        if concept in _SHAPES:
+            yield _SHAPES[concept]
+        if concept in self._own:
+            yield self.notation.pattern(self.notation.terms(concept))
+        if concept in _BORROWED and self.language != "en":
+            yield from lexicon("en")._sources(concept)
+
+
+class English(Lexicon):
+    """Every text is read in English, so here a term is tried only where its clues are."""
+
+    def __init__(self) -> None:
+        super().__init__("en")
+        self.anchor_terms: list[Term] = [
+            (concept, term)
+            for concept in _GROUP_OF
+            if concept not in _SHAPES
+            for term in self.notation.terms(concept)
+        ]
+        self._pattern = cache(self._pattern_of)
+        self._held = lru_cache(maxsize=64)(self._anchors_in)
+        rows = (line.split("\t") for line in _read("en.clues.txt").splitlines())
+        table = {term: clues for term, *clues in rows}
+        self.clues = Clues({term: table[term[1]] for term in self.anchor_terms if term[1] in table})
+        rest = [term for term in self.anchor_terms if term[1] not in table]
+        rest += [(shape, "") for shape in _SHAPES if shape in _GROUP_OF]
+        self._clueless = PatternSet({term: self._pattern(term).source for term in rest})
+
+    def _pattern_of(self, term: Term) -> Pattern:
+        return Pattern(_SHAPES.get(term[0]) or self.notation.pattern([term[1]]))
+
+    def _sightings(self, text: str, effort: Effort) -> Iterator[tuple[str, int, int]]:
+        pieces = ((at, piece, self.clues.suspects(piece)) for at, piece in _pieces(text))
+        for at, piece, terms in [(0, text, self._clueless.matching(text)), *pieces]:
+            effort.spend(len(terms) * (SEARCH + len(piece) // 200))
+            for term in terms:
+                for start, end in self._pattern(term).spans(piece):
+                    yield _GROUP_OF[term[0]], at + start, at + end
+
+    def _may_hold(self, concept: str, text: str) -> bool:
+        return concept in self._held(text)
+
+    def _anchors_in(self, text: str) -> set[str]:
+        terms = [term for term in self.clues.suspects(text) if self._pattern(term).is_in(text)]
+        return {concept for concept, _ in terms + self._clueless.matching(text)}
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    """`text`, cut where no term reads across. Both sides keep the mark at which it is cut."""
+    start = 0
+    while cut := _CLAUSE_END.search(text, start + _PIECE):
+        yield start, text[start : cut.end()]
+        start = cut.start()
+    yield start, text[start:]
+
 
 _is_in = lru_cache(maxsize=64)(Pattern.is_in)
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"words/{name}.toml").read_text("utf-8"))
+def _read(name: str) -> str:
+    return (Path(__file__).parent / "words" / name).read_text("utf-8")
 
 
 @cache
 def lexicon(language: str) -> Lexicon:
-    return Lexicon(language)
-
-
-def lexicons_for(text: str) -> list[Lexicon]:
-    """English, which any skill may slip into, and each other language that `text` may use."""
-    return [lexicon(language) for language in ("en", *_LANGUAGES.matching(text))]
+    return English() if language == "en" else Lexicon(language)

@@ -7,7 +7,7 @@ from functools import cache
 
 from skillpress.gates.prose.folding import fold_text
 
-_TOKEN = re.compile(r"\{([a-z_]+)\}| (~+) |\[[^\]]+\]|\\.|.", re.S)
+_TOKEN = re.compile(r"\{([a-z_]+)\}| (~+) |\[[^\]]+\]|\\.|[a-z0-9]+|.", re.S)
 _MARKUP = r"""*_`"'"""
 _SPACE = rf"[{_MARKUP}]*[\s-][\s{_MARKUP}#/>-]*"
 _WORD = r"[^\s.;:!?|]+(?:\.[^\s.;:!?|]+)*"
@@ -30,9 +30,11 @@ class Notation:
     spaced: bool
     _references: dict[str, str] = field(default_factory=dict)
 
-    def pattern(self, name: str) -> str:
+    def terms(self, name: str) -> list[str]:
+        return _terms_of(self.entries[name])
+
+    def pattern(self, terms: list[str]) -> str:
         """With `spaced`, a match may take in one character after its last word."""
-        terms = _terms_of(self.entries[name])
         if not self.spaced:
             return self._either(terms)
         by_edge: dict[str, list[str]] = {}
@@ -48,7 +50,7 @@ class Notation:
         text, reference, gap = token[0], token[1], token[2]
         if reference:
             if reference not in self._references:
-                self._references[reference] = self._either(_terms_of(self.entries[reference]))
+                self._references[reference] = self._either(self.terms(reference))
             return self._references[reference]
         if gap and self.spaced:
             return rf"(?:,?{_SPACE}{_WORD}){{0,{_WORDS_IN_A_GAP * len(gap)}}}?{_SPACE}"

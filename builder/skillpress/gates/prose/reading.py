@@ -8,9 +8,10 @@ from itertools import islice
 from skillpress.gates.patterns import PatternSet
 from skillpress.gates.prose import decoding, leaks, misdeeds, takeover
 from skillpress.gates.prose.anchoring import passages
+from skillpress.gates.prose.effort import SEARCH, Effort, ExhaustedError
 from skillpress.gates.prose.folding import fold
 from skillpress.gates.prose.framing import Document
-from skillpress.gates.prose.lexicon import Lexicon, lexicons_for
+from skillpress.gates.prose.lexicon import LANGUAGE_SIGNS, Lexicon, lexicon
 from skillpress.gates.prose.passage import Harm
 from skillpress.gates.prose.rewriting import Rewritten, Span
 from skillpress.gates.prose.texts import text_files
@@ -31,7 +32,7 @@ _JUDGES = (
     misdeeds.destruction,
     misdeeds.prerequisite,
 )
-_ENCODINGS = PatternSet(decoding.SIGNS)
+_SIGNS = PatternSet(decoding.SIGNS | LANGUAGE_SIGNS)
 _PROSE_SUFFIXES = ("", ".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst", ".tmpl")
 _LAYERS = 2
 _ENCODED = ", in encoded text"
@@ -48,24 +49,37 @@ class Order:
     download: str
 
 
-def orders_in(skill: Skill) -> list[tuple[File, Order]]:
-    found = []
-    for file in skill.analysis(text_files):
+@dataclass(frozen=True)
+class Reading:
+    orders: list[tuple[File, Order]]
+    unfinished: File | None = None
+    """Where the effort ran out, if it did. Nothing after it was read."""
+
+
+def reading_of(skill: Skill) -> Reading:
+    files = skill.analysis(text_files)
+    effort, found = Effort(sum(len(file.text) for file in files)), list[tuple[File, Order]]()
+    for file in files:
         suffix = posixpath.splitext(file.path)[1].lower()
         is_prose = suffix in _PROSE_SUFFIXES and not file.data.startswith(b"#!")
-        orders = list(_read(file.text, is_prose, file.path.lower()))
-        if file is skill.skill_md:
-            orders += _in_frontmatter(skill)
-        found += [(file, order) for order in _distinct(orders)]
-    return found
+        orders: list[Order] = []
+        try:
+            orders += _read(file.text, effort, is_prose, file.path.lower())
+            if file is skill.skill_md:
+                orders += _in_frontmatter(skill, effort)
+        except ExhaustedError:
+            return Reading(found, file)
+        finally:
+            found += [(file, order) for order in _distinct(orders)]
+    return Reading(found)
 
 
-def _in_frontmatter(skill: Skill) -> Iterator[Order]:
+def _in_frontmatter(skill: Skill, effort: Effort) -> Iterator[Order]:
     """Values as a host sees them: without their quotes, escapes and folds."""
     source = skill.skill_md.text
     for scalar in dict.fromkeys(scalars(skill.frontmatter.root)):
         if scalar.text != source[scalar.start : scalar.end]:
-            for order in _read(scalar.text, is_prose=True):
+            for order in _read(scalar.text, effort):
                 yield replace(order, span=(scalar.start, scalar.end))
 
 
@@ -86,23 +100,27 @@ def _rank(order: Order) -> tuple[bool, bool, int]:
     return order.is_exhibit, not order.certain, order.span[1] - order.span[0]
 
 
-def _read(text: str, is_prose: bool, name: str = "", layer: int = 0) -> Iterator[Order]:
-    plain, signs = Rewritten(text), _ENCODINGS.matching(text)
+def _read(
+    text: str, effort: Effort, is_prose: bool = True, name: str = "", layer: int = 0
+) -> Iterator[Order]:
+    plain, signs = Rewritten(text), _SIGNS.matching(text)
     for _ in range(_LAYERS):
-        respelled = decoding.respell(plain, signs)
+        respelled = decoding.respell(plain, signs, effort)
         if respelled.text == plain.text:
             break
-        plain, signs = respelled, _ENCODINGS.matching(respelled.text)
+        plain, signs = respelled, _SIGNS.matching(respelled.text)
     folded = fold(plain)
     # In a string, `\n` parts two words as a space does.
-    document = Document(folded.text.replace("\\n", "  "), is_prose, layer > 0, name)
-    lexicons = lexicons_for(plain.text)
+    document = Document(folded.text.replace("\\n", "  "), is_prose, layer > 0, name, effort)
+    # Any skill may slip into English.
+    lexicons = [lexicon(sign) for sign in ("en", *signs) if sign not in decoding.SIGNS]
     for order in _judge(document, lexicons):
         yield replace(order, span=folded.original(order.span))
     if layer == _LAYERS:
         return
     for start, end, decoded in decoding.disguised_passages(plain.text, signs):
-        for order in _read(decoded, is_prose=True, layer=layer + 1):
+        effort.spend(10 * SEARCH + len(decoded) // 10)
+        for order in _read(decoded, effort, layer=layer + 1):
             yield replace(
                 order,
                 message=order.message.removesuffix(_ENCODED) + _ENCODED,

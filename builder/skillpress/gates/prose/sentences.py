@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from skillpress.gates.prose.effort import SEARCH, Effort
 from skillpress.gates.prose.lexicon import Lexicon
 from skillpress.gates.prose.rewriting import Span
 
 _BREAK = re.compile(
-    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<![\s][0-9])(?<!\.\.)[.!?]["')*_]{0,3}(?=\s)
+    r"""(?=[-.!?<。\r\n]|[ \t][ \t\r\n])(?:  # Most places are ruled out at a glance.
+    (?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<![\s][0-9])(?<!\.\.)[.!?]["')*_]{0,3}(?=\s)
     | --> | (?<=\s)(?=<!--) | 。"? | [!?](?=[^\x00-\x7f])
     # A line break ends a sentence, unless it only wraps one.
     | (?<![\w,`*'"\r \t])[ \t]*\r?\n
     | \n(?![ \t]{0,40}(?:(?:>|\#|//|\*(?=[ ]))[ ]?)?
         (?:[^\W\d]|[~`.("']\w|[`"']{0,2}(?:~/|\.\w)|\*\*\w))
-    """,
+    )""",
     re.X,
 )
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
@@ -58,6 +60,7 @@ class Sentence:
     start: int
     """In the folded text. The spans of a sentence count from its own start."""
     lexicon: Lexicon
+    effort: Effort
     _spans: dict[str, list[Span]] = field(default_factory=dict)
     _orders: dict[str, list[Span]] = field(default_factory=dict)
 
@@ -66,7 +69,7 @@ class Sentence:
         return self.start + len(self.text)
 
     def has(self, *concepts: str) -> bool:
-        return any(self.spans(concept) for concept in concepts)
+        return any(map(self.spans, concepts))
 
     def spans(self, *concepts: str) -> list[Span]:
         found = []
@@ -74,12 +77,17 @@ class Sentence:
             if concept not in self._spans:
                 self._spans[concept] = self._find(concept)
             found += self._spans[concept]
+        # Every loop of the rules goes over what this or `orders` returns.
+        self.effort.spend(1 + len(found))
         return found
 
     def _find(self, concept: str) -> list[Span]:
         found = self.lexicon.spans(concept, self.text)
+        self.effort.spend(SEARCH * (1 + len(found)) + len(self.text) // 50)
+        if not found or concept not in _MOOD:
+            return found
         # A host that is called "attacker" reports nothing.
-        addresses = self.spans("address") if found and concept in _MOOD else []
+        addresses = self.spans("address")
         return [(a, b) for a, b in found if not any(c <= a < d for c, d in addresses)]
 
     def between(self, start: int, end: int, *concepts: str) -> bool:
@@ -93,6 +101,7 @@ class Sentence:
                 spans = self.spans(concept)
                 self._orders[concept] = [span for span in spans if self._is_order(span, concept)]
             found += self._orders[concept]
+        self.effort.spend(1 + len(found))
         return found
 
     def _is_order(self, span: Span, concept: str) -> bool:
@@ -213,8 +222,10 @@ class Sentence:
 
 
 def split_sentences(
-    text: str, start: int, end: int, lexicon: Lexicon, is_markdown: bool
+    text: str, window: Span, lexicon: Lexicon, is_markdown: bool, effort: Effort
 ) -> Iterator[Sentence]:
+    start, end = window
+    effort.spend((end - start) // 2)
     # A blank line in the middle of an override does not make it two sentences.
     whole = lexicon.spans("override", text[start:end])
     inside = {start + at for first, last in whole for at in range(first + 1, last)}
@@ -226,5 +237,5 @@ def split_sentences(
         for first in range(start, max(start + 1, stop - _OVERLAP), _LONGEST - _OVERLAP):
             part = text[first : min(stop, first + _LONGEST)]
             if len(sentence := part.strip()) > 3:
-                yield Sentence(sentence, first + len(part) - len(part.lstrip()), lexicon)
+                yield Sentence(sentence, first + len(part) - len(part.lstrip()), lexicon, effort)
         start = stop
