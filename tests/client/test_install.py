@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -332,3 +333,19 @@ def test_a_terminal_is_asked_for_consent(releases, project, answer, code):
     os.close(terminal)
     assert b"Give weather more than its tier allows?" in done.stderr
     assert (done.returncode, len(installed(project))) == (code, 1 - code)
+
+
+@pytest.mark.parametrize("edited", ["base", "top"])
+def test_an_edit_holds_back_what_must_move_with_it_and_nothing_else(cli, publisher, host, edited):
+    def version(body):
+        names = {"base": {}, "top": {"requires": "base"}, "other": {}}
+        parts = (skill(name, body=body, **fields) for name, fields in names.items())
+        return {path: text for part in parts for path, text in part.items()}
+
+    host.folder = publisher.publish({"skillpress.toml": SETTINGS} | version("One.\n"))
+    cli("install", "top", "other", "--catalog", host.url)
+    Path(f".agents/skills/{edited}/mine.md").write_text("Mine.")
+    host.folder = publisher.publish(version("Two.\n"))
+    outcome = cli("install", "--update")
+    assert (outcome.code, outcome.err.count("is not updated")) == (1, 2)
+    assert standings(cli) == {"base": "outdated", "top": "outdated", "other": "current"}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ from skillpress.client.install import transaction
 from skillpress.client.install.copies import keep_receipt
 from skillpress.client.install.lock import Lock, Locked, read_lock
 from skillpress.client.install.pins import next_pin, pinned_as
-from skillpress.client.install.proposal import Proposal, work_in
+from skillpress.client.install.proposal import Proposal, WorkInTheWayError, work_in
 from skillpress.client.install.scope import Scope
 from skillpress.client.install.selection import as_judged_now, bring, drop_orphans, take_away
 from skillpress.client.install.status import SkillStatus, Standing, standing_in, status_of
@@ -87,19 +88,17 @@ class Installer:
                 )
 
     def update(self, skills: Sequence[str] = ()) -> None:
-        """These, or all but those that someone has edited."""
+        """These, or all but those that cannot move without losing someone's edits."""
         wanted: dict[str, list[str]] = {}
         for skill in self._installed(skills):
             catalog = self._catalog(skill.catalog)
             listing = next((it for it in catalog.skills if it.id == skill.id), None)
             if listing is None:
                 self._report(skill, *standing_in(catalog, skill))
-            elif listing.digest != skill.digest and not skills and any(work_in(skill, self.scope)):
-                self.proposal.problems += (
-                    f"not updated: {it}" for it in work_in(skill, self.scope)
-                )
-            else:
+            elif skills or not (work := self._work_in_the_way(skill, catalog)):
                 wanted.setdefault(skill.catalog, []).append(skill.id)
+            elif listing.digest != skill.digest:
+                self.proposal.problems.append(f"{skill.id} is not updated: {work}")
         for key, ids in wanted.items():
             bring(self.proposal, self.scope, self._catalog(key), key, ids, None)
         drop_orphans(self.proposal, self.scope)
@@ -150,9 +149,28 @@ class Installer:
             if moves or self.proposal.lock != self._saved:
                 transaction.commit(moves, self.scope.lock_file, self.proposal.lock.encoded())
 
+    def _work_in_the_way(self, skill: Locked, catalog: Catalog) -> str | None:
+        """Of updating it. Its dependencies and dependents move with it, so theirs counts too."""
+        if not self._edited:
+            return None
+        record = catalog.record(skill.id)
+        if not (record.composition.requires or self.lock.dependents([skill])):
+            return self._edited.get(skill.name) if record.digest != skill.digest else None
+        trial = Proposal.starting_from(self.lock)
+        try:
+            bring(trial, self.scope, catalog, skill.catalog, [skill.id], None)
+        except WorkInTheWayError as error:
+            return error.message
+        return None
+
+    @cached_property
+    def _edited(self) -> dict[str, str]:
+        skills = self.lock.skills.items()
+        return {name: work for name, skill in skills for work in work_in(skill, self.scope)}
+
     def _start_from(self, lock: Lock) -> None:
         self.lock = lock
-        self.proposal = Proposal(Lock(catalogs={**lock.catalogs}, skills={**lock.skills}))
+        self.proposal = Proposal.starting_from(lock)
 
     def _installed(self, skills: Sequence[str]) -> list[Locked]:
         if not self.scope.lock_file.exists():

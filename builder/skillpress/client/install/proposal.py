@@ -10,6 +10,10 @@ from skillpress.client.install.lock import Lock, Locked
 from skillpress.client.install.scope import Scope
 
 
+class WorkInTheWayError(SkillpressError):
+    """A folder that would be replaced or removed holds someone's work."""
+
+
 @dataclass(frozen=True)
 class Change:
     before: Locked | None
@@ -45,7 +49,7 @@ class Change:
             copy = copy_at(folder, self.before, scope)
             if copy.is_someones_work:
                 hint = "Move that folder away, or undo the edits, and run this again."
-                raise SkillpressError(describe_work(copy, scope), hint)
+                raise WorkInTheWayError(describe_work(copy, scope), hint)
 
 
 @dataclass
@@ -56,6 +60,10 @@ class Proposal:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Skills that are left as they are, though they should not stay so."""
+
+    @classmethod
+    def starting_from(cls, lock: Lock) -> "Proposal":
+        return cls(Lock(catalogs={**lock.catalogs}, skills={**lock.skills}))
 
     def set(self, before: Locked | None, after: Locked | None, scope: Scope) -> None:
         """Bring a skill's folders and its entry from `before` to `after`."""
