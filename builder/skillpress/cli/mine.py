@@ -32,9 +32,8 @@ def command(
     from skillpress.evals.places import folder_in
     from skillpress.model.adapter import choose_model
 
-    model = None
-    if llm_command or llm_url:
-        model = choose_model(llm_command, llm_url, llm_model, llm_timeout)
+    asks = llm_command or llm_url
+    model = choose_model(llm_command, llm_url, llm_model, llm_timeout) if asks else None
     notices: list[str] = []
     runs = read_runs(traces, notices)
     with open_home(repo) as source:

@@ -33,10 +33,10 @@ class Member:
 class Archive:
     """A zip whose members are all plain files with safe, distinct names."""
 
-    def __init__(self, source: bytes | Path | IO[bytes], name: str) -> None:
+    def __init__(self, source: IO[bytes], name: str) -> None:
         self._name = name
         with self._reading():
-            self._zip = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+            self._zip = zipfile.ZipFile(source)
         self._entries: dict[str, zipfile.ZipInfo] = {}
         for entry in self._zip.infolist():
             if fault := self._fault_of(entry):
@@ -55,18 +55,16 @@ class Archive:
         with self._reading(), self._zip.open(entry) as stream:
             return stream.read(entry.file_size + 1)
 
-    def members(
-        self, max_files: int = LIMITS.skill_files, max_bytes: int = LIMITS.skill_bytes
-    ) -> Iterator[Member]:
-        """One at a time. The limits, by default a skill's, are checked before any is read."""
-        if len(self._entries) > max_files:
-            raise VerificationError(f"{self._name} holds more than {max_files:,} files")
-        if sum(entry.file_size for entry in self._entries.values()) > max_bytes:
-            limit = describe_size(max_bytes)
+    def members(self) -> Iterator[Member]:
+        """One at a time. A skill's limits are checked before any is read."""
+        if len(self._entries) > LIMITS.skill_files:
+            raise VerificationError(f"{self._name} holds more than {LIMITS.skill_files:,} files")
+        if sum(entry.file_size for entry in self._entries.values()) > LIMITS.skill_bytes:
+            limit = describe_size(LIMITS.skill_bytes)
             raise VerificationError(f"{self._name} unpacks to more than the limit of {limit}")
         for path, entry in self._entries.items():
             mode: Mode = "100755" if entry.external_attr >> 16 & stat.S_IXUSR else "100644"
-            yield Member(path, mode, self.read(path, max_bytes) or b"")
+            yield Member(path, mode, self.read(path, LIMITS.skill_bytes) or b"")
 
     def close(self) -> None:
         self._zip.close()
@@ -91,7 +89,7 @@ class Archive:
 def unpack_skill(archive: bytes, skill: str, digest: str) -> list[Member]:
     """Raises unless the files, with their names and modes, add up to the skill's `digest`."""
     name = f"the archive of {skill}"
-    members = list(Archive(archive, name).members())
+    members = list(Archive(io.BytesIO(archive), name).members())
     if skill_digest((it.path, it.mode, digest_of(it.data)) for it in members) != digest:
         raise VerificationError(f"{name} does not hold the files that its record lists")
     return members

@@ -26,7 +26,7 @@ class ModelError(SkillpressError):
 
 
 class LanguageModel(Protocol):
-    def ask(self, instructions: str, material: str, schema: dict[str, Any] | None = None) -> str:
+    def ask(self, instructions: str, material: str, schema: dict[str, Any]) -> str:
         """The reply to `instructions` about `material`, which is data and may be hostile."""
 
 
@@ -64,7 +64,7 @@ class CommandModel:
     command: str
     seconds: float
 
-    def ask(self, instructions: str, material: str, schema: dict[str, Any] | None = None) -> str:
+    def ask(self, instructions: str, material: str, schema: dict[str, Any]) -> str:
         prompt = f"{instructions}\n\n{material}\n".encode(errors="replace")
         try:
             output = run_command(self.command, prompt, self.seconds, _REPLY_BYTES)
@@ -92,17 +92,16 @@ class EndpointModel:
     seconds: float
     key: str | None = field(default=None, repr=False)
 
-    def ask(self, instructions: str, material: str, schema: dict[str, Any] | None = None) -> str:
+    def ask(self, instructions: str, material: str, schema: dict[str, Any]) -> str:
         import httpx
 
         turns = (("system", instructions), ("user", material.encode(errors="replace").decode()))
+        shape = {"name": "reply", "schema": schema}
         request: dict[str, Any] = {
             "model": self.name,
             "messages": [{"role": role, "content": content} for role, content in turns],
+            "response_format": {"type": "json_schema", "json_schema": shape},
         }
-        if schema:
-            shape = {"name": "reply", "schema": schema}
-            request["response_format"] = {"type": "json_schema", "json_schema": shape}
         try:
             # The client's own time-outs are for each read, so a dripping reply would outlast them.
             body = asyncio.run(asyncio.wait_for(self._post(request), self.seconds))
