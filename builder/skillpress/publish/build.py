@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from skillpress.base.limits import describe_size
 from skillpress.base.progress import track
@@ -13,6 +13,8 @@ from skillpress.base.version import __version__
 from skillpress.catalog.survey import Survey
 from skillpress.formats import layout
 from skillpress.formats.document import encode
+from skillpress.formats.findings import Finding
+from skillpress.formats.quality import Score
 from skillpress.formats.record import Artifact, Card, SkillRecord
 from skillpress.formats.root import Inputs, Listing, Release, Root, Withheld
 from skillpress.publish.archive import zip_of
@@ -52,6 +54,7 @@ def write_catalog(
     documents[layout.DISCOVERY_INDEX] = discovery_index(usable)
     documents["llms.txt"] = llms_txt(usable, settings)
     commit = survey.source.commit if survey.source.kind == "commit" else None
+    published = _without_advice if settings.lean else lambda record: record
     root = Root(
         identity=identity or _identity(survey),
         title=settings.title,
@@ -72,7 +75,8 @@ def write_catalog(
         revoked=survey.policy.settings.release.revoked,
         notices=index.notices,
         skills=tuple(
-            _listing(it, output.write(layout.record_path(it.id), encode(it))) for it in records
+            _listing(it, output.write(layout.record_path(it.id), encode(published(it))))
+            for it in records
         ),
         withheld=_withheld(survey),
         skipped=tuple(survey.skipped),
@@ -126,6 +130,24 @@ def _notice_of(retired: SkillRecord) -> SkillRecord:
     """Its card and provenance, and nothing drawn from its other files."""
     kept = (*Card.__struct_fields__, "path", "digest", "tier", "standing", "signature")
     return SkillRecord(**{name: getattr(retired, name) for name in (*kept, "provenance", "origin")})
+
+
+def _without_advice(record: SkillRecord) -> SkillRecord:
+    """What is there for its author, who has it from `check`, is a third of a record."""
+    firsts: dict[tuple[str, str], Finding] = {}
+    for finding in record.findings:
+        firsts.setdefault((finding.rule, finding.severity), finding)
+    scores = {
+        name: Score(score.value)
+        for name, score in asdict(record.quality).items()
+        if isinstance(score, Score)
+    }
+    return replace(
+        record,
+        findings=[replace(it, fix="", excerpt=None, fingerprint="") for it in firsts.values()],
+        quality=replace(record.quality, **scores),
+        field_lines={},
+    )
 
 
 def _listing(record: SkillRecord, artifact: Artifact) -> Listing:
