@@ -3,7 +3,9 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 from urllib.parse import unquote
 
@@ -34,16 +36,22 @@ def folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 
-def references(skill: Skill) -> list[Reference]:
+def resolver(skill: Skill) -> Callable[[File, Link], Reference | None]:
+    """It gives None for a link that is not relative, or is only a placeholder."""
     names = {*skill.files, *(gap.path for gap in skill.gaps)}
     names.update(folder for name in tuple(names) for folder in ancestors(name))
     by_fold = {folded(name): name for name in sorted(names)}
+    return partial(_resolve, names=names, by_fold=by_fold)
+
+
+def references(skill: Skill) -> list[Reference]:
+    resolve = resolver(skill)
     return [
         reference
         for file in skill.files.values()
         if file.is_markdown
         for link in file.markdown.links
-        if (reference := _resolve(file, link, names, by_fold))
+        if (reference := resolve(file, link))
     ]
 
 

@@ -3,8 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
-from functools import cached_property, partial
-from urllib.parse import unquote
+from functools import partial
 
 from markupsafe import Markup
 
@@ -13,8 +12,9 @@ from skillpress.formats import layout
 from skillpress.formats.record import SkillRecord
 from skillpress.publish.site.markdown import Heading, Target, parse
 from skillpress.publish.site.renderer import skill_address
+from skillpress.skill.markdown import Link
 from skillpress.skill.package import SKILL_MD, Skill
-from skillpress.skill.references import Reference, references
+from skillpress.skill.references import resolver
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _CONTENTS = 60
@@ -26,6 +26,7 @@ class Documents:
     ) -> None:
         """`skill` needs the bytes of its Markdown only. `skill_at` gives a folder's skill's id."""
         self._skill, self._skill_at = skill, skill_at
+        self._resolve = resolver(skill)
         self._entries = {entry.path: entry for entry in record.files if record.listed}
         self._base = "../" * layout.page_path(record.id).count("/")
         self._parsed = {path: parse(it.body) for path, it in skill.files.items() if it.data}
@@ -46,12 +47,9 @@ class Documents:
             shown = [heading for heading in shown if heading.level == 1]
         return shown[:_CONTENTS]
 
-    @cached_property
-    def _references(self) -> dict[tuple[str, str], Reference]:
-        return {(it.file.path, unquote(it.link.target)): it for it in references(self._skill)}
-
     def _target(self, source: str, address: str) -> Target | None:
-        reference = self._references.get((source, unquote(address)))
+        written = address.replace("%7B", "{").replace("%7D", "}")  # As in {baseDir}/notes.md.
+        reference = self._resolve(self._skill.files[source], Link(0, 0, written, is_image=False))
         if reference is None or reference.state == "broken":
             return None
         path = reference.path

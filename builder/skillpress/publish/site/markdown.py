@@ -41,6 +41,8 @@ _CLEANER = nh3.Cleaner(
 )
 
 _HEADING = re.compile(r"<h(\d)>(.*?)</h\1>", re.S)
+_TAG = re.compile("<[^>]*>")
+_NOT_IN_SLUGS = re.compile(r"[^\w -]")
 _LINK = re.compile(r'<a href="([^"]*)"( title="[^"]*")?>(.*?)</a>|<code>([^<\s]+)</code>', re.S)
 _IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
 _HTML_BLOCK = re.compile(
@@ -136,8 +138,8 @@ def parse(text: str) -> Document:
     uses: Counter[str] = Counter()
 
     def heading(match: re.Match[str]) -> str:
-        title = unescape(re.sub("<[^>]*>", "", match[2])).strip()
-        slug = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+        title = unescape(_TAG.sub("", match[2])).strip()
+        slug = _NOT_IN_SLUGS.sub("", title.lower()).replace(" ", "-")
         anchor = f"md-{slug}-{uses[slug]}" if uses[slug] else f"md-{slug}"
         uses[slug] += 1
         headings.append(Heading(int(match[1]), title, anchor))

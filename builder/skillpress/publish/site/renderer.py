@@ -131,10 +131,12 @@ def address_of(path: str) -> str:
     return quote(path.removesuffix("index.html"))
 
 
+@lru_cache(_REMEMBERED)
 def skill_address(skill_id: str) -> str:
     return address_of(layout.page_path(skill_id))
 
 
+@lru_cache(_REMEMBERED)
 def _day(time: datetime) -> str:
     time = time.astimezone(UTC)
     return f"{time.day} {_MONTHS[time.month - 1]} {time.year}"  # strftime follows the locale.

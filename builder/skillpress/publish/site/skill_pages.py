@@ -22,8 +22,10 @@ from skillpress.publish.site.skill_view import SkillView
 from skillpress.skill.file import File
 from skillpress.skill.package import SKILL_MD, Skill
 
-# A worker takes about as long to start as this many pages take to render.
-_WORTH_WORKERS = 200
+# With one core to spare, workers repay their start only past this many bytes of Markdown.
+_WORTH_WORKERS = 24_000_000
+_FRAME_BYTES = 8_000
+"""As much Markdown as takes as long as the rest of a page."""
 _BATCH = 8
 
 
@@ -38,6 +40,11 @@ class _Job:
     key: str
     view: SkillView
     skill: Skill | None
+
+    @property
+    def size(self) -> int:
+        files = self.skill.files.values() if self.skill else ()
+        return _FRAME_BYTES + sum(len(file.data) for file in files)
 
 
 def write_skill_pages(
@@ -67,15 +74,23 @@ def write_skill_pages(
             has_text = view.record.files and not renderer.site.lean
             yield _Job(key, view, _with_markdown(survey, view) if has_text else None)
 
-    jobs = misses()
-    first = list(islice(jobs, _WORTH_WORKERS))
-    workers = usable_cores() if len(first) == _WORTH_WORKERS else 1
-    queue = chain(first, jobs)
+    queue, workers = _with_workers(misses())
     batches = iter(lambda: list(islice(queue, _BATCH)), [])
     for batch in spread(partial(_render_batch, renderer, ids), batches, workers):
         for key, rendered in batch:
             cache.put(msgspec.msgpack.encode(rendered), *shared, key)
             write(rendered)
+
+
+def _with_workers(jobs: Iterator[_Job]) -> tuple[Iterator[_Job], int]:
+    """Looks ahead only as far as it takes to know how many processes the jobs are worth."""
+    cores, first, size = usable_cores(), [], 0
+    for job in jobs if cores > 1 else ():
+        first.append(job)
+        size += job.size
+        if size * (cores - 1) >= _WORTH_WORKERS:
+            return chain(first, jobs), cores
+    return chain(first, jobs), 1
 
 
 def _with_markdown(survey: Survey, view: SkillView) -> Skill:

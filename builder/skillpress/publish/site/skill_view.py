@@ -88,7 +88,7 @@ class SkillView(Struct, frozen=True, kw_only=True):
     @property
     def tally(self) -> str:
         """As in "2 warnings, 1 note"."""
-        counts = Counter(finding.severity for finding in self.record.findings)
+        counts: Counter[str] = Counter(finding.severity for finding in self.record.findings)
         nouns = {"error": "waived error", "warning": "warning", "note": "note"}
         return ", ".join(counted(counts[it], noun) for it, noun in nouns.items() if it in counts)
 
