@@ -52,7 +52,7 @@ addInstallSwitch();
 addCopyButtons();
 all(".folded").forEach(offerUnfolding);
 // The keyboard must reach whatever can scroll.
-for (const box of all(".scroll, .md-typeset pre > code")) box.tabIndex = 0;
+for (const box of all(".scroll, .md-typeset pre > code, .language-diff")) box.tabIndex = 0;
 const input = document.querySelector(".search input");
 if (input) setUpSearch(input);
 if (document.querySelector("#sections, .document")) import("./sections.js");

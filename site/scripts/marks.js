@@ -14,10 +14,13 @@ export function marked(text, ranking, lead = Infinity) {
   text = visible(text).replace(/\s+/g, " ");
   if (!ranking) return [rest(text, 0, SHOWN)];
   const { terms, analyzer } = ranking;
+  const isWanted = (word) => words(word).some((it) => terms.has(analyzer.term(it)));
   const pairs = [...terms.keys()].filter((term) => isUnspaced(term) && !term.includes(" "));
-  const pattern = new RegExp([...pairs, SPACED_WORD].join("|"), "gu");
-  const matches = [...text.matchAll(pattern)].filter(([word]) =>
-    words(word).some((it) => terms.has(analyzer.term(it))),
+  // Pairs overlap, so a mark goes on while the next character starts or ends one.
+  const either = pairs.join("|") || "(?!)";
+  const run = `(?:${either})(?:${either}|.(?<=${either}))*`;
+  const matches = [...text.matchAll(new RegExp(`(${run})|${SPACED_WORD}`, "gu"))].filter(
+    ([word, unspaced]) => unspaced || isWanted(word),
   );
   let end = matches[0]?.index > lead ? text.lastIndexOf(" ", matches[0].index - lead / 3) + 1 : 0;
   const nodes = end ? ["… "] : [];

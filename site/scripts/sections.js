@@ -29,6 +29,19 @@ async function show(scroll) {
   }
 }
 
+/** Marks, in the contents, the last heading that has passed the top of the window. */
+function followReading(links) {
+  const headings = links.map((link) => document.getElementById(decodeURIComponent(link.hash.slice(1))));
+  const mark = () => {
+    const atEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+    const line = atEnd ? innerHeight : innerHeight / 5; // The last headings never get that far.
+    const at = headings.findLastIndex((it) => it?.getBoundingClientRect().top < line);
+    links.forEach((link, number) => (link.ariaCurrent = number === at ? "location" : null));
+  };
+  addEventListener("scroll", mark, { passive: true });
+}
+
+followReading(all(".contents a"));
 for (const link of all("a[data-file]")) {
   const { file, line } = link.dataset;
   link.dataset.raw = link.href;

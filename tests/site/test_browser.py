@@ -28,10 +28,10 @@ def test_suggestions_work_by_keyboard_alone(visit, home):
 
 def test_enter_on_the_home_page_lists_the_results(visit, home):
     page = visit(home)
-    page.get_by_label("Search skills").fill("翻译")
+    page.get_by_label("Search skills").fill("文档翻译成")
     page.keyboard.press("Enter")
     expect(page.locator(TITLES)).to_have_text(["translate"])
-    expect(page.locator("#rows mark")).to_have_text(["翻译"])
+    expect(page.locator("#rows mark")).to_have_text(["文档翻译成"])
 
 
 def test_search_filters_and_order_live_in_the_address(visit, home):
@@ -112,6 +112,19 @@ def test_commands_are_copied_with_the_real_address(visit, home):
         assert page.evaluate("navigator.clipboard.readText()") == command
     page.reload()
     expect(page.locator("[data-way]:visible")).to_contain_text("npx skills add")
+
+
+def test_a_long_description_folds_on_a_phone(visit, home):
+    page = visit(home + "skills/weather/", viewport={"width": 180, "height": 740})
+    folded = page.locator(".lede").bounding_box()["height"]
+    page.get_by_role("button", name="Show more").click()
+    assert page.locator(".lede").bounding_box()["height"] > folded
+
+
+def test_the_contents_follow_the_reader(visit, home):
+    page = visit(home + "skills/pdf-forms/", viewport={"width": 1200, "height": 300})
+    page.locator(".contents").get_by_role("link", name="Limits").click()
+    expect(page.locator(".contents [aria-current]")).to_have_text("Limits")
 
 
 def test_a_capability_leads_to_its_line(visit, home):

@@ -1,5 +1,6 @@
 """The site's files, without a browser."""
 
+import json
 import re
 import sys
 from html.parser import HTMLParser
@@ -88,6 +89,21 @@ def test_a_skill_page_has_its_links_dependencies_and_history(catalog):
     assert '<a href="../../skills/pdf-forms/"><g' in text_of(catalog, "skills/translate")
 
 
+def test_links_are_resolved_as_hosts_resolve_them(build):
+    targets = ("{baseDir}/a.txt", "${CLAUDE_SKILL_DIR}/a.txt", "A.TXT", "<b é.txt>", "c%231.txt")
+    files = {f"skills/one/{name}": "text" for name in ("a.txt", "b é.txt", "c#1.txt")}
+    page = text_of(
+        build(skill("one", body=" ".join(f"[x]({it})" for it in targets)) | files), "skills/one"
+    )
+    opened = re.findall(r'data-file="([^"]*)">x<', page)
+    assert [unquote(it) for it in opened] == ["a.txt", "a.txt", "a.txt", "b é.txt", "c#1.txt"]
+
+
+def test_a_rule_lists_the_skills_that_it_found(catalog):
+    assert 'href="../../skills/pdf-forms/#checks"' in text_of(catalog, "rules/link-broken")
+    assert "skills/weather/" not in text_of(catalog, "rules/link-broken")
+
+
 def test_addresses_give_a_sitemap_a_feed_and_pinned_sources(source, cli, tmp_path):
     out = tmp_path / "out"
     cli("build", source.path, "--out", out, *ADDRESSES)
@@ -112,6 +128,11 @@ def test_a_lean_page_is_small(source, cli, tmp_path):
     cli("build", source.path, "--out", out, "--policy", tmp_path / "lean.toml", *ADDRESSES)
     assert [it.name for it in (out / "skills/pdf-forms").iterdir()] == ["index.html"]
     assert len(text_of(out, "skills/pdf-forms")) < 6000
+    record = json.loads((out / "api/v1/skills/weather.json").read_bytes())
+    assert "api.weather.example" in [it["value"] for it in record["capabilities"]]
+    assert {(it["fix"], it["excerpt"]) for it in record["findings"]} == {("", None)}
+    assert record["quality"]["reusability"]["value"] > 0
+    assert record["quality"]["reusability"]["reasons"] == []
     assert broken_links(out) == []
 
 
