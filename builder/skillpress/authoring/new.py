@@ -66,7 +66,7 @@ def start_skill(
         path = folder.relative_to(source.root).as_posix()
         skill_id = "/".join(filter(None, [Plugins(source.tree.read_small).around(path), name]))
         for location in locations:
-            if outline(location.load(source.tree, [location.entry_name])).id == skill_id:
+            if outline(location.load_entry(source.tree)).id == skill_id:
                 raise UsageError(f"there is already a skill called {skill_id}, in {location.path}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} already exists")

@@ -1,6 +1,8 @@
 """Showing text that someone else wrote."""
 
+import difflib
 import re
+from collections.abc import Iterable
 
 # Controls, bidi and other format characters, fillers, tags, supplementary variation selectors and
 # the surrogates that stand for undecodable bytes. Joiners and emoji selectors are honest, and stay.
@@ -24,6 +26,11 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    close = difflib.get_close_matches(name[:200], known, 3)
+    return f"Did you mean {' or '.join(close)}?" if close else None
 
 
 def estimate_tokens(text: str) -> int:

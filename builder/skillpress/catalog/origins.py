@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from skillpress.base.errors import UsageError, VerificationError
+from skillpress.base.errors import UsageError
 from skillpress.base.text import one_line
-from skillpress.formats.document import decode
+from skillpress.formats.document import decode_saved
 from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock, Origin, license_path
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.secrets import redact
@@ -21,11 +21,7 @@ def read_lock(tree: Tree) -> dict[str, Import]:
     """A lock that cannot be read stops the run, or its imports would pass for the catalog's own."""
     if IMPORT_LOCK not in tree.entries:
         return {}
-    data = (tree.read_small(IMPORT_LOCK) or b"").removeprefix(b"\xef\xbb\xbf")
-    try:
-        imports = decode(data, ImportLock, IMPORT_LOCK).imports
-    except VerificationError as error:
-        raise UsageError(error.message, error.hint or "Restore it from git.") from error
+    imports = decode_saved(tree.read_small(IMPORT_LOCK) or b"", ImportLock, IMPORT_LOCK).imports
     for path in imports:
         if re.search(r"[\\:\0]", path) or {"", ".", "..", ".git"} & {*path.lower().split("/")}:
             raise UsageError(f"{IMPORT_LOCK} is damaged: {path!r} is no folder of the repository")

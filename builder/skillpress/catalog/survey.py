@@ -171,7 +171,7 @@ def _inspect(
     ):
         records |= checked(rest)
     else:
-        records |= {it.path: outline(it.load(source.tree, [it.entry_name])) for it in rest}
+        records |= {it.path: outline(it.load_entry(source.tree)) for it in rest}
     return {location.path: records[location.path] for location in locations}
 
 

@@ -1,6 +1,5 @@
 """A published catalog. Each part is fetched when first asked for, and checked by its digest."""
 
-import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from skillpress.base.digests import digest_of, skill_digest
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.base.limits import describe_size
 from skillpress.base.paths import stays_inside
+from skillpress.base.text import did_you_mean
 from skillpress.client.limits import READER_LIMITS, ReaderLimits
 from skillpress.client.stores import DeniedError, Store, open_store
 from skillpress.client.unpack import Member, unpack_skill
@@ -170,8 +170,7 @@ class Catalog:
         for held in self.root.withheld:
             if held.path.rpartition("/")[2] == skill.rpartition("/")[2]:
                 raise SkillpressError(f"{held.path} is withheld: {', '.join(held.rules)}")
-        close = difflib.get_close_matches(skill[:200], self._listings, 3)
-        hint = f"Did you mean {' or '.join(close)}?" if close else "Try `skillpress search`."
+        hint = did_you_mean(skill, self._listings) or "Try `skillpress search`."
         raise UsageError(f"the catalog has no skill {skill[:200]!r}", hint)
 
     def record(self, skill: str) -> SkillRecord:

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import LIMITS
 from skillpress.evals.places import place_in
-from skillpress.formats.document import decode, encode
+from skillpress.formats.document import decode, encode, readable
 from skillpress.formats.quality import RESULTS_FOLDER, SIGNATURE_SUFFIX, EvalResult, result_path
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.quality.standing import content_digest
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def store(root: Path, result: EvalResult, signer: "Signer | None") -> None:
-    document = msgspec.json.format(encode(result)).rstrip() + b"\n"
+    document = readable(result)
     path = result_path(result.skill)
     signature = place_in(root, path + SIGNATURE_SUFFIX)
     if signer:

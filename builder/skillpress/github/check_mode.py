@@ -22,7 +22,6 @@ from skillpress.report.markdown import check_markdown, review_markdown
 from skillpress.report.review_text import review_report
 from skillpress.report.sarif import sarif_log
 from skillpress.review.pull_request import Review, review_change
-from skillpress.source.git import GitError
 from skillpress.source.source import Source, open_source
 
 
@@ -96,11 +95,7 @@ def _subject(job: Job, api: Api) -> _Subject:
 
 def _contains(source: Source, commit: str) -> bool:
     assert source.repository is not None
-    try:
-        source.repository.git.run("merge-base", "--is-ancestor", commit, source.commit or "HEAD")
-    except GitError:
-        return False
-    return True
+    return source.repository.is_ancestor(commit, source.commit or "HEAD")
 
 
 def _review(source: Source, subject: _Subject, conversation: Conversation | None) -> Review:

@@ -28,7 +28,6 @@ from skillpress.release.shelf import TAG_NAME, FolderShelf, Sealed, Shelf, open_
 from skillpress.release.signers import ReleaseSigners
 from skillpress.review.changes import compare
 from skillpress.settings.policy import Policy
-from skillpress.source.git import GitError
 from skillpress.source.source import Source
 from skillpress.trust.git_evidence import verify_tag
 from skillpress.trust.signers import Signer
@@ -179,13 +178,11 @@ def _require_successor(
     assert repository is not None
     if repository.read(f"{last}^{{commit}}") is None:
         return  # History was rewritten, as it may be to remove a secret.
-    try:
-        repository.git.run("merge-base", "--is-ancestor", last, source.commit or "")
-    except GitError as error:
+    if not repository.is_ancestor(last, source.commit or ""):
         raise SkillpressError(
             f"{tag} does not follow {previous.tag}, so releasing it would take the catalog back",
             f"Tag a commit that has {previous.tag} in its history.",
-        ) from error
+        )
 
 
 def _strict_survey(

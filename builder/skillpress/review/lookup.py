@@ -1,10 +1,10 @@
 """Which skill a user means by a name, though it may have moved or gone."""
 
-import difflib
 import posixpath
 from collections.abc import Iterator
 
 from skillpress.base.errors import UsageError
+from skillpress.base.text import did_you_mean
 from skillpress.catalog.lineage import Lineage
 from skillpress.catalog.records import outline
 from skillpress.formats.record import SkillRecord
@@ -36,7 +36,7 @@ def find_current(source: Source, policy: Policy, name: str) -> Location | None:
 
 def _outlines(source: Source, policy: Policy) -> Iterator[tuple[str, tuple[Location, SkillRecord]]]:
     for location in discover(source, policy).locations:
-        yield location.path, (location, outline(location.load(source.tree, [location.entry_name])))
+        yield location.path, (location, outline(location.load_entry(source.tree)))
 
 
 def find_moved(source: Source, policy: Policy, name: str) -> Location | None:
@@ -59,6 +59,5 @@ def find_removed(source: Source, policy: Policy, name: str) -> tuple[Commit, Sou
                 if location := find_current(before, policy, folder):
                     return step.commit, before, location
     ids = [record.id for _, (_, record) in _outlines(source, policy)]
-    close = difflib.get_close_matches(name[:200], ids, 3)
-    hint = f"Did you mean {' or '.join(close)}?" if close else "Only committed skills have one."
+    hint = did_you_mean(name, ids) or "Only committed skills have one."
     raise UsageError(f"there is no history of a skill called {name[:200]!r}", hint)

@@ -23,6 +23,10 @@ class Location:
     claims: Callable[[str], bool] = lambda _: True
     """Whether a path below its folder is its own. Only a root skill leaves any out."""
 
+    def load_entry(self, tree: Tree) -> Skill:
+        """With its SKILL.md alone, which is enough for its id and fields."""
+        return self.load(tree, [self.entry_name])
+
     def load(self, tree: Tree, only: Iterable[str] | None = None) -> Skill:
         files = {}
         for name in sorted(self.files.keys() & only if only else self.files):

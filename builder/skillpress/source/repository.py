@@ -56,6 +56,14 @@ class Repository:
         except GitError:
             return None
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        """False too if the clone lacks either."""
+        try:
+            self.git.run("merge-base", "--is-ancestor", commit, of)
+        except GitError:
+            return False
+        return True
+
     def commit_time(self, commit: str) -> datetime:
         return time_of(self.git.text("log", "-1", "--format=%ct", commit, "--"))
 

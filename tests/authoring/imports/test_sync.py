@@ -108,7 +108,8 @@ def test_a_lock_cannot_choose_a_program(home, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("<<<<<<< HEAD", "damaged"), ('{"schema": 2}', "format 2")]
+    ("text", "cause"),
+    [("{", "damaged"), ("{\n<<<<<<< HEAD", "merge conflict"), ('{"schema": 2}', "format 2")],
 )
 def test_an_unreadable_lock_stops_the_check(home, cli, text, cause):
     home.write({LOCK: text})

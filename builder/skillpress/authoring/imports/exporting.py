@@ -1,6 +1,5 @@
 """Giving skills back, as folders or as a zip."""
 
-import difflib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from skillpress.authoring.imports.spec_only import spec_only
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.paths import stays_inside
+from skillpress.base.text import did_you_mean
 from skillpress.catalog.origins import read_lock
 from skillpress.client.unpack import Member, write_members
 from skillpress.formats.quality import license_path
@@ -65,7 +65,7 @@ def export(
 def _named(source: Source, names: Sequence[str]) -> list[Location]:
     """Each name is an id, a name that one skill has, or a folder with skills in it."""
     locations = discover(source, source.policy()).locations
-    skills = [(it, it.load(source.tree, [it.entry_name])) for it in locations]
+    skills = [(it, it.load_entry(source.tree)) for it in locations]
     chosen: dict[str, Location] = {}
     for name in names:
         found = [it for it, skill in skills if skill.id == name]
@@ -77,8 +77,7 @@ def _named(source: Source, names: Sequence[str]) -> list[Location]:
         found = found or [it for it in locations if it.path == folder != "."]
         found = found or [it for it in locations if is_within(it.path, folder)]
         if not found:
-            close = difflib.get_close_matches(name, [skill.id for _, skill in skills], 3)
-            hint = f"Did you mean {' or '.join(close)}?" if close else None
+            hint = did_you_mean(name, (skill.id for _, skill in skills))
             raise UsageError(f"there is no skill {name!r} in {source.root}", hint)
         chosen |= {it.path: it for it in found}
     return list(chosen.values())

@@ -1,6 +1,5 @@
 """Choosing a source's skills, and where each goes."""
 
-import difflib
 import os
 import posixpath
 import re
@@ -16,7 +15,7 @@ from skillpress.authoring.imports.syncing import updates
 from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
 from skillpress.base.errors import UsageError
 from skillpress.base.paths import stays_inside
-from skillpress.base.text import counted
+from skillpress.base.text import counted, did_you_mean
 from skillpress.catalog.origins import read_lock
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover
@@ -80,8 +79,7 @@ def _chosen(upstream: Upstream, within: str, names: Sequence[str]) -> list[Offer
         there = [(it.skill.id, it.location.path) for it in offers]
         there += [(it.path, it.path) for it in upstream.broken]
         if not any(_is_named([name], *it) for it in there):
-            close = difflib.get_close_matches(name, [it.skill.id for it in offers], 3)
-            hint = f"Did you mean {' or '.join(close)}?" if close else None
+            hint = did_you_mean(name, (it.skill.id for it in offers))
             raise UsageError(f"{source} has no skill {name!r}", hint)
     if not offers and not upstream.broken:
         raise UsageError(f"there are no skills in {source}", next(_skips(upstream), None))
@@ -104,7 +102,7 @@ class _Layout:
         self.ids: dict[str, str] = {}
         self.named: dict[str, list[Location]] = defaultdict(list)
         for location in locations:
-            skill = location.load(home.tree, [location.entry_name])
+            skill = location.load_entry(home.tree)
             self.ids[skill.id] = location.path
             self.named[skill.name].append(location)
         self.around = Plugins(home.tree.read_small).around(join(into, "_"))

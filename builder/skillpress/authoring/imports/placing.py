@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import msgspec
-
 from skillpress.authoring.imports.home import open_home
 from skillpress.authoring.imports.quarantine import Arrival, Refusal
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError
 from skillpress.client.unpack import Member, write_members
 from skillpress.evals.places import place_in
+from skillpress.formats.document import readable
 from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock
 from skillpress.skill.location import Location
 from skillpress.skill.package import SKILL_MD, Skill
@@ -47,8 +46,7 @@ def members_of(skill: Skill, prefix: str = "") -> list[Member]:
 
 
 def write_lock(root: Path, imports: Mapping[str, Import]) -> None:
-    lock = ImportLock(imports=dict(sorted(imports.items())))
-    write_file(place_in(root, IMPORT_LOCK), msgspec.json.format(msgspec.json.encode(lock)) + b"\n")
+    write_file(place_in(root, IMPORT_LOCK), readable(ImportLock(imports=dict(imports))))
 
 
 def place(

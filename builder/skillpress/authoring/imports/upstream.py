@@ -60,7 +60,7 @@ class Upstream:
         for location in found.locations:
             location.plugin = self.plugins.get(location.path, location.plugin)
         wanted = in_scope(found.locations, scope)
-        return [Offer(it, it.load(self.source.tree, [it.entry_name])) for it in wanted]
+        return [Offer(it, it.load_entry(self.source.tree)) for it in wanted]
 
     def license_of(self, offer: Offer) -> tuple[str | None, bytes | None]:
         """Its name, and its text if that lies outside the skill. The nearest one decides."""

@@ -17,7 +17,7 @@ from skillpress.base.progress import track
 from skillpress.base.text import counted, one_line
 from skillpress.catalog.records import outline
 from skillpress.evals.places import place_in
-from skillpress.formats.document import SCHEMA
+from skillpress.formats.document import SCHEMA, readable
 from skillpress.formats.quality import EVIDENCE_FOLDER, evidence_path
 from skillpress.gates.secrets import redact
 from skillpress.model.adapter import LanguageModel, ModelError
@@ -56,7 +56,7 @@ def mine(
 ) -> Mined:
     mined, policy = Mined(), source.policy()
     locations = discover(source, policy).locations
-    skills = [it.load(source.tree, [it.entry_name]) for it in locations]
+    skills = [it.load_entry(source.tree) for it in locations]
     names = {skill.name for skill in skills}
     clean = _screened([run for run in runs if not run.used_skill], mined.notices)
     earlier = b"".join(source.tree.read_below(EVIDENCE_FOLDER).values())
@@ -148,10 +148,7 @@ def _write(draft: Draft, skill: Skill, root: Path, folder: str) -> None:
         places=[one_line(redact(run.place)) for run in found.runs[:_PLACES]],
     )
     contents = {
-        place_in(root, evidence_path(draft.name)): msgspec.json.format(
-            msgspec.json.encode(evidence)
-        )
-        + b"\n",
+        place_in(root, evidence_path(draft.name)): readable(evidence),
         **{place_in(root, f"{folder}/{path}"): file.data for path, file in skill.files.items()},
     }
     for place, data in contents.items():

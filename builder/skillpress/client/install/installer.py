@@ -25,6 +25,7 @@ from skillpress.client.install.scope import Scope
 from skillpress.client.install.selection import as_judged_now, bring, drop_orphans, take_away
 from skillpress.client.install.status import SkillStatus, Standing, standing_in, status_of
 from skillpress.client.unpack import unpack_skill, write_members
+from skillpress.formats.document import readable
 from skillpress.formats.release import VERSIONS_FOLDER
 
 _UNFIT = ("revoked", "withheld", "retired")
@@ -147,7 +148,7 @@ class Installer:
                 for folder in change.place:
                     keep_receipt(folder, change.skill)
             if moves or self.proposal.lock != self._saved:
-                transaction.commit(moves, self.scope.lock_file, self.proposal.lock.encoded())
+                transaction.commit(moves, self.scope.lock_file, readable(self.proposal.lock))
 
     def _work_in_the_way(self, skill: Locked, catalog: Catalog) -> str | None:
         """Of updating it. Its dependencies and dependents move with it, so theirs counts too."""

@@ -1,6 +1,5 @@
 """The lock file: which catalogs are pinned, and exactly what is installed from them."""
 
-import codecs
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,12 +7,12 @@ import msgspec
 from msgspec import Struct
 
 from skillpress.base.digests import skill_digest
-from skillpress.base.errors import UsageError, VerificationError
+from skillpress.base.errors import UsageError
 from skillpress.base.limits import MIB, describe_size
 from skillpress.base.paths import stays_inside
 from skillpress.client.install.scope import AGENTS
 from skillpress.client.succession import Edition
-from skillpress.formats.document import SCHEMA, decode, encode
+from skillpress.formats.document import SCHEMA, decode_saved
 from skillpress.formats.record import Artifact
 from skillpress.formats.trust import SignerPin
 
@@ -58,9 +57,6 @@ class Lock(Struct, frozen=True, kw_only=True):
     skills: dict[str, Locked] = {}
     """By name, which is their folder's."""
 
-    def encoded(self) -> bytes:
-        return msgspec.json.format(encode(self), indent=2) + b"\n"
-
     def moved(self, old: str, new: str) -> "Lock":
         """With a catalog at another location."""
         return Lock(
@@ -104,19 +100,10 @@ def read_lock(path: Path) -> Lock:
         return Lock()
     if not path.is_file() or path.stat().st_size > _MOST_BYTES:
         raise UsageError(f"{path} is not a file of at most {describe_size(_MOST_BYTES)}")
-    data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    hint = "Restore it from version control."
-    if b"\n<<<<<<< " in data:
-        raise UsageError(f"{path} has an unresolved merge conflict", "Keep one side of each.")
-    if b"\0" in data:
-        raise UsageError(f"{path} is not UTF-8 text", "Save it as UTF-8.")
-    try:
-        lock = decode(data, Lock, str(path))
-    except VerificationError as error:
-        raise UsageError(error.message, error.hint or hint) from error
+    lock = decode_saved(path.read_bytes(), Lock, str(path))
     for name, skill in lock.skills.items():
         if fault := _fault_of(name, skill, lock):
-            raise UsageError(f"{path} is damaged: {name} {fault}", hint)
+            raise UsageError(f"{path} is damaged: {name} {fault}", "Restore it from git.")
     return lock
 
 
