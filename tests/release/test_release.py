@@ -156,3 +156,10 @@ def test_a_changed_skills_error_is_named_before_the_dependent_that_it_takes_alon
     release("v1", {"skills/sums/SKILL.md": skill_md("sums", front=needs)})
     outcome = release("v2", versioned("tables", "1.0", "Other content.\n"))
     assert ("version-reused" in outcome.out, "accept_withheld" in outcome.err) == (True, False)
+
+
+def test_a_release_that_may_have_missed_its_predecessor_says_so(release, tmp_path):
+    release("v1")
+    assert "no release of" not in release("v2", skill("charts", "Two.\n")).err
+    shutil.rmtree(tmp_path / "_releases/v2")
+    assert "v3 follows v1, as no release of v2" in release("v3", skill("charts", "Three.\n")).err

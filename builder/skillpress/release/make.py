@@ -27,6 +27,7 @@ from skillpress.release.notes import release_notes
 from skillpress.release.shelf import TAG_NAME, FolderShelf, Sealed, Shelf, open_release, records_of
 from skillpress.release.signers import ReleaseSigners
 from skillpress.review.changes import compare
+from skillpress.review.tags import release_tags
 from skillpress.settings.policy import Policy
 from skillpress.source.source import Source
 from skillpress.trust.git_evidence import verify_tag
@@ -107,7 +108,20 @@ def make_release(
             tag_signature,
         )
         write_assets(built, site, notes, signer, signers, assets)
-    return Made(open_release(FolderShelf(out), tag, signers), True, result.notices + built.notices)
+    notices = [*result.notices, *built.notices]
+    if previous and (missed := _tags_between(source, policy, previous, tag)):
+        notices.append(
+            f"{tag} follows {previous.tag}, as no release of {missed[-1]} was found. If there was "
+            "one, its users will refuse this: bring back its assets, and make this release again."
+        )
+    return Made(open_release(FolderShelf(out), tag, signers), True, notices)
+
+
+def _tags_between(source: Source, policy: Policy, previous: Sealed, tag: str) -> list[str]:
+    assert source.repository is not None
+    names = list(release_tags(source.repository, source.commit or "HEAD", policy))
+    later = names[names.index(previous.tag) + 1 :] if previous.tag in names else []
+    return [name for name in later if name != tag]
 
 
 def require_tag_name(tag: str) -> None:
