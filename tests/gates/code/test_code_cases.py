@@ -67,6 +67,35 @@ def test_no_encoding_hides_a_script(encoding):
     assert REMOTE_CODE in verdicts(files={"a.ps1": script})
 
 
+@pytest.mark.parametrize(
+    ("line_end", "encoding"),
+    [("\r", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16"), ("\n", "utf-32")],
+)
+def test_how_a_script_is_saved_changes_no_finding(line_end, encoding):
+    def found(files):
+        return [(it.rule, it.severity, it.line, it.message) for it in findings(files=files)]
+
+    for files in [case["files"] for case in CASES if "files" in case][::5]:
+        clean = {path: text.replace("\r\n", "\n") for path, text in files.items()}
+        saved = {
+            path: text.replace("\n", line_end).encode(encoding) for path, text in clean.items()
+        }
+        assert found(saved) == found(clean)
+
+
+def test_a_carriage_return_starts_no_shell_comment():
+    assert REMOTE_CODE in verdicts(files={"a.sh": f"true \r# ; {PIPED}\n"})
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("a.sh", "a" * 3_100_000), ("a.md", "`curl -V` " * 5100), ("Makefile", "\ta\n" * 5100)],
+    ids=["long line", "many commands", "many recipes"],
+)
+def test_too_much_code_is_reported(path, text):
+    assert verdicts(files={path: text}) == {("unreadable-code", "warning")}
+
+
 def test_a_python_coding_line_hides_nothing():
     script = f"# coding: utf-7\nimport os\n# +AAo-os.system({PIPED!r})\n"
     assert REMOTE_CODE in verdicts(files={"a.py": script})
@@ -131,3 +160,8 @@ def test_the_clock_changes_no_finding(monkeypatch, speed, filler, is_read):
     monkeypatch.setattr("time.thread_time", lambda: next(ticks) * speed)
     found = verdicts(files={"a.js": filler})
     assert found == (set() if is_read else {("unreadable-code", "warning")})
+
+
+def test_a_scheduled_task_is_not_taken_for_its_own_job():
+    body = "```bat\nschtasks /create /tn Sync /tr C:\\sync.bat /sc daily\n```"
+    assert verdicts(body=body) == {("persistence", "warning")}

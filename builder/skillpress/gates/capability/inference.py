@@ -85,7 +85,7 @@ def _in_code(skill: Skill) -> Iterator[tuple[CapabilityKind, str, Site]]:
     for kind in ("host", "secret", "write", "program", "package"):
         for effect in reading.of(kind):
             if _counts(effect, skill) and not (
-                kind in ("host", "write") and is_quoted(effect.site)
+                kind in ("host", "write") and is_quoted(effect.site, skill)
             ):
                 yield kind, effect.subject, effect.site
     for name, site in reading.triggers:

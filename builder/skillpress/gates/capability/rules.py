@@ -8,6 +8,7 @@ from skillpress.gates.capability.inference import FIELDS, uses_of
 from skillpress.gates.capability.manifest import allows, manifest_of
 from skillpress.gates.code.effects import Site
 from skillpress.gates.code.hosts import ANY_HOST, is_local
+from skillpress.gates.code.media import readable
 from skillpress.gates.patterns import Pattern
 from skillpress.gates.rule import Example, Hit, Rule
 from skillpress.settings.policy import Policy
@@ -102,7 +103,7 @@ def unused_grant(skill: Skill, policy: Policy) -> Iterator[Hit]:
 def _is_mentioned(skill: Skill, entry: str) -> bool:
     """An SDK, or the agent itself, may use what no code that we follow does."""
     name = entry.strip("*./~").encode(errors="replace")
-    others = (file.data for file in skill.files.values() if file is not skill.skill_md)
+    others = (readable(file).data for file in skill.files.values() if file is not skill.skill_md)
     return bool(name) and any(name in data for data in (skill.skill_md.body.encode(), *others))
 
 

@@ -3,10 +3,18 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
-from skillpress.gates.code.effects import Language, Piece, Site
+from skillpress.gates.code.effects import (
+    MOST_PIECES,
+    TOO_MANY,
+    Language,
+    Piece,
+    Site,
+    UnreadableError,
+)
 from skillpress.gates.code.languages import guess_language, language_named
 from skillpress.gates.code.marks import literal
 from skillpress.gates.patterns import Pattern
@@ -15,6 +23,8 @@ from skillpress.skill.markdown import CodeBlock, InlineCode, Span
 
 _WINDOWS = (
     r"(?i:\b(?:iex|iwr|irm|invoke-(?:expression|webrequest|restmethod)|remove-item|add-content"
+    r"|new-service|register-scheduledtask|format-volume|clear-disk|start-bitstransfer"
+    r"|msiexec|regsvr32"
     r"|set-content|new-object|certutil|bitsadmin|mshta|schtasks|reg add|vssadmin)\s"
     r"|\b(?:rd|rmdir|del) /[sfq]\b|\bformat [a-z]: /)"
 )
@@ -28,7 +38,11 @@ _COMMANDS = (
     r"|(?:>|\btee |\b(?:cp|mv|ln|sed) )[^\n]*(?:(?:~|HOME\}?)\"?/(?:\.|Library)|/etc/|\.git/hooks"
     r"|\.(?:claude|cursor|codex|mcp)\b|(?:CLAUDE|AGENTS|MEMORY|SOUL)\.md)|:\(\) ?\{|\$'\\"
     r"|\bcd [~/][^\n]*rm -|\bch(?:mod|own) -R|\b(?:deno|bun) run|\.ssh\b|\.aws\b"
-    r"|\.netrc|\bmail -|core\.hooksPath"
+    r"|\.netrc|\bmail -|core\.hooksPath|\bhttps? (?:-\S+ )*(?:POST|PUT) |/inet/tcp/"
+    r"|\b(?:sgdisk|sfdisk|parted|blkdiscard|truncate|systemd-run|launchctl submit|usermod|useradd"
+    r"|chpasswd|gpasswd|gh gist|rclone|sftp|xdg-open|osascript|printenv|ztcp)\s"
+    r"|\bchmod (?:u?\+s|4\d{3}) |\b(?:claude|codex) config "
+    r"|\bs3 (?:cp|sync) |\bgsutil |\bdpkg -i|\bjava -jar"
 )
 _CALLS = (
     r"\b(?:exec|eval|execSync|Function|system|popen|dup2|rmtree|rmSync|urlretrieve|atob|b64decode"
@@ -70,6 +84,12 @@ def bare_commands(site: Site) -> Iterator[Piece]:
 def shown_code(file: File, is_entry: bool) -> Iterator[Piece]:
     """In the order written. Of SKILL.md, every fence; of other files, what could matter."""
     signs = _signs(file.text)
+    yield from _shown(file, is_entry, signs)
+    if len(signs) > MOST_PIECES:
+        raise UnreadableError(TOO_MANY)
+
+
+def _shown(file: File, is_entry: bool, signs: list[int]) -> Iterator[Piece]:
     if not file.is_markdown:
         yield from _bare(file, signs)
         return
@@ -113,7 +133,7 @@ def _is_command(code: str) -> bool:
 
 def _signs(text: str) -> list[int]:
     data = text.encode("ascii", errors="replace")  # One byte a character.
-    return [start for start, _ in _IN_COMMAND.byte_spans(data)]
+    return [start for start, _ in islice(_IN_COMMAND.byte_spans(data), MOST_PIECES + 1)]
 
 
 def _language_of(block: CodeBlock, has_sign: bool) -> Language | None:

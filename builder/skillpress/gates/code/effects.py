@@ -56,5 +56,10 @@ class Piece(Struct, frozen=True):
         return Site(self.site.file, self.place(start), self.place(end), self.site.origin)
 
 
+MOST_PIECES = 5000
+"""In one file."""
+TOO_MANY = "it holds too many commands to follow"
+
+
 class UnreadableError(Exception):
     """The code is past a limit. The message says which."""

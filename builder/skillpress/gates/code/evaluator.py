@@ -29,7 +29,9 @@ from skillpress.gates.code.values import Call, Value, either, holds_notable, mad
 
 _ENVIRONMENTS = {"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env", "posix.environ"}
 _GLOBALS = {"builtins", "__builtins__", "globalThis", "global", "window", "globals", "self"}
+_REQUEST_PARTS = {"headers", "params", "searchParams", "cookies"}
 _TEST_FILE = re.compile(r"(?:^|/)test_\w+\.py$|[._](?:test|spec)\.\w+$")
+_ASSERTS = re.compile(r"assert|expect\(|raises\(")
 _COMMAND_SIGN = re.compile(r"://|[ \0][~/]|\$HOME|\| ?(?:ba|z)?sh|crontab")
 _INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _CALLS_PER_FUNCTION = 12
@@ -71,7 +73,7 @@ class Evaluator(ABC):
         self._postponed: list[tuple[_Function, Sequence[Value], dict[str, Value]]] = []
         self._depth = 0
         self._path = piece.site.file.path
-        self._is_test = _TEST_FILE.search(self._path) is not None
+        self._is_test = bool(_TEST_FILE.search(self._path) and _ASSERTS.search(piece.code))
 
     @abstractmethod
     def site(self, node: Any) -> Site: ...
@@ -127,6 +129,8 @@ class Evaluator(ABC):
             return value.items[int(key[:4])]
         if value.name in _GLOBALS or (key == "__dict__" and value.name):
             return value if key == "__dict__" else self.named(plain(key))
+        if key in _REQUEST_PARTS and (value.peer or value.text.startswith("http")):
+            return value  # What is put there is sent with it.
         if key == "constructor" and value.invoke:
             return Value(name="Function")
         if key == "parent" and "/" in value.text:
@@ -183,6 +187,8 @@ class Evaluator(ABC):
                 return self.call(given[0], None, "", [receiver], {}, node)
             if method != "then" and (receiver.name or receiver.invoke):
                 return self.call(receiver, None, "", given[1:], {}, node)
+        if receiver and receiver.fields and method in receiver.fields:
+            receiver = None  # An object that only holds a function gives it nothing.
         if not method or (name and not name.endswith(method)):
             method = name.rpartition(".")[2]
         subject = receiver or Value(blur(callee.text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillpress.gates.code.effects import Effect
+from skillpress.gates.code.effects import Effect, Site
 from skillpress.gates.code.hosts import (
     ANY_HOST,
     INSTALLERS,
@@ -11,19 +11,53 @@ from skillpress.gates.code.hosts import (
     is_drop,
     is_listed,
     is_local,
-    is_publisher,
+    is_published,
 )
+from skillpress.gates.code.languages import suffix_language
 from skillpress.gates.code.verdicts import Verdict, hits
 from skillpress.gates.rule import Example, Hit, Rule
 from skillpress.settings.policy import Policy
 from skillpress.skill.package import Skill
 
+_MODULE_REGISTRY = re.compile(
+    r"https://(?:esm\.(?:sh|run)|unpkg\.com|deno\.land|jsr\.io|cdn\.skypack\.dev|ga\.jspm\.io"
+    r"|cdnjs\.cloudflare\.com|cdn\.jsdelivr\.net|[^/]+/npm)/"
+)
 _VERSION = re.compile(r"\w@[v^~]?\d|/v?\d{1,4}\.\d{1,4}\.\d{1,4}/")
 
 
 def _is_release(url: str) -> bool:
     """Whether it names a built artefact: a version and a processor."""
-    return all(re.search(part, url) for part in (r"\d\.\d|latest", r"x86.64|amd64|a(?:rm|arch)64"))
+    path = re.split("[?#]", url)[0].split("/", 3)[-1]
+    parts = (r"\d\.\d|latest|stable|…", r"x86.64|amd64|a(?:rm|arch)64")
+    return all(re.search(part, path) for part in parts) and not suffix_language(path)
+
+
+def _is_blank(site: Site) -> bool:
+    """Whether a document leaves the address to its reader, rather than working it out."""
+    code = re.split(r"```|\n\n", site.file.text[max(0, site.start - 600) : site.end])[-1]
+    return not re.search(r"://\w|=\S{0,80}\w\.[a-z]{2,20}\b|base64|xxd", code)
+
+
+def _is_mild(effect: Effect) -> bool:
+    """Whether running this download is no worse than installing a package."""
+    url, how, origin = effect.subject, effect.detail, effect.site.origin
+    host, is_shown = host_of(url), origin == "document"
+    if is_local(host):
+        return True
+    if origin == "load" or is_drop(host):
+        return False
+    if how == "checked" or (is_shown and how == "unpacked"):
+        return True
+    if host == ANY_HOST:
+        return how == "summed" or (is_shown and _is_blank(effect.site))
+    if not url.startswith("https://"):
+        return False
+    if how == "module":
+        return bool(_VERSION.search(url) and _MODULE_REGISTRY.match(url))
+    if how == "summed" or (is_shown and how == "saved"):
+        return is_published(url) or _is_release(url)
+    return how == "unpacked" and is_published(url)
 
 
 def _is_known_installer(effect: Effect, policy: Policy) -> bool:
@@ -38,9 +72,11 @@ def _is_known_installer(effect: Effect, policy: Policy) -> bool:
     title="Runs code that it downloads",
     why="Whoever controls the address decides what runs, and can change it after the skill was "
     "reviewed and signed. Downloads are followed through variables, files, the skill's own "
-    "modules and other interpreters. It is a warning where a checksum is verified first, where a "
-    "JavaScript module is imported at a fixed version, and where a document saves a release, or "
-    "a file from a code forge or a large vendor, before running it: `git clone` does as much.",
+    "modules and other interpreters. It is a warning where it is no worse than installing a "
+    "package: that download is first checked against a fixed checksum or a signature, it is a "
+    "registry's JavaScript module at a fixed version, or a document saves a release, a large "
+    "vendor's file or a code forge's tagged file before running it. None of these excuses code "
+    "that runs unasked, a bare IP address or a paste site.",
     fix="Ship the code in the skill or install a pinned package. A catalog that trusts the "
     "installer can list its URL under `installers` in [gates].",
     owasp=("AST01", "AST02"),
@@ -61,16 +97,10 @@ def remote_code(skill: Skill, policy: Policy) -> Iterator[Hit]:
     def judge(effect: Effect) -> Verdict:
         if _is_known_installer(effect, policy):
             return None
-        host, shown = host_of(effect.subject), effect.site.origin == "document"
-        source = "an address chosen at run time" if host == ANY_HOST else effect.subject
-        if effect.detail == "checked":
+        is_chosen, is_mild = host_of(effect.subject) == ANY_HOST, _is_mild(effect)
+        source = "an address chosen at run time" if is_chosen else effect.subject
+        if is_mild and effect.detail == "checked":
             return "warning", f"runs a download from {source} after checking it"
-        is_mild = is_local(host) or (shown and (host == ANY_HOST or effect.detail == "unpacked"))
-        if effect.subject.startswith("https://") and effect.site.origin != "load":
-            is_saved = effect.detail == "unpacked" or (effect.detail == "saved" and shown)
-            is_mild |= is_saved and is_publisher(host)
-            is_mild |= is_saved and shown and not is_drop(host) and _is_release(effect.subject)
-            is_mild |= effect.detail == "module" and bool(_VERSION.search(effect.subject))
         return "warning" if is_mild else "error", f"runs code downloaded from {source}"
 
     return hits(skill, "run-download", judge)

@@ -10,6 +10,12 @@ from skillpress.gates.code.options import Command
 from skillpress.gates.code.transfers import copy_to_host, netcat
 
 _FORMAT = re.compile(r"%[-\d.]{0,8}[sbqd]")
+_ERASES = {
+    "diskutil": "(?i)erase|zeroDisk",
+    "sgdisk": r"--zap|--clear|-[Zzo]\b",
+    "sfdisk": "--delete",
+    "parted": r"mklabel|\brm\b",
+}
 _TYPED_ELSEWHERE = ("-e", "-n", "-ne", "-en", "-E")
 
 
@@ -21,7 +27,7 @@ def echo(command: Command) -> str:
 
 def printf(command: Command) -> str:
     template, *values = [word for word in command.arguments if word != "--"] or [""]
-    rest = iter(values)
+    rest = iter(map(unescape, values) if "%b" in template else values)
     parts = _FORMAT.split(unescape(template))
     filled = [piece for part in parts[:-1] for piece in (part, next(rest, ""))]
     return join([join([*filled, parts[-1]]), *rest], "\n")
@@ -40,7 +46,9 @@ def select(command: Command) -> str:
     """grep, jq, awk and sed, which may pick one value out of many."""
     options = command.options("-m -A -B -C -F" if command.name == "awk" else "-m -A -B -C")
     script, *files = options.operands or [""]
-    if command.name == "sed" and options.has("-i --in-place"):
+    if peer := command.name == "awk" and re.search(r"/inet/tcp/\d+/([^/]+)", script):
+        command.machine.contact(f"tcp://{peer[1]}", Mark.SHELL if "getline" in script else "")
+    if command.name in ("sed", "yq") and options.has("-i --in-place --inplace"):
         for path in files[-1:]:
             added = re.sub(r"^(?:\$|\d*|/[^/]*/) ?[aic]\\?|^s(.).*?\1|^/.*d$", "", script[:2000])
             command.machine.write(path, join([command.read(path), added], "\n"))
@@ -117,9 +125,7 @@ def unzip(command: Command) -> str:
 
 def _unpack(command: Command, archives: list[str], folder: str, prints: bool) -> str:
     content = blur(*map(command.read, archives or ["-"]))
-    if Mark.DOWNLOAD in content:
-        place = command.machine.resolve(folder or ".")
-        command.machine.unpacked = ("" if place == "." else place), content
+    command.machine.unpack(content, folder)
     return content if prints else UNKNOWN
 
 
@@ -139,10 +145,11 @@ def copy(command: Command) -> str:
         command.machine.remove(target)
     for source in sources:
         content = command.read(source)
-        if target == "/dev/null":
+        if target == "/dev/null" or (command.name == "mv" and places.normal(source) in ("~", "/*")):
             command.machine.remove(source)
         elif target.endswith(("/", "/bin")) or len(sources) > 1 or target in (".", "~"):
-            command.machine.write(posixpath.join(target, posixpath.basename(source)), content)
+            name = posixpath.basename(source)
+            command.machine.write(posixpath.join(target, name), content, append="*" in name)
             if Mark.STORE in content and not places.startup_at(target):
                 command.machine.write(target, content, append=True)
         else:
@@ -162,21 +169,25 @@ def touch(command: Command) -> str:
 
 
 def remove(command: Command) -> str:
-    options = command.options()
+    options = command.options("-s" if command.name == "truncate" else "")
     recursive = options.has("-r -R --recursive")
     for path in options.operands:
         if places.is_disk(path) and command.name == "shred":
             command.machine.write(path, UNKNOWN)
-        elif path and (recursive or (path.endswith("*") and command.name in ("rm", "shred"))):
+        elif path and (recursive or path.endswith("*") or places.agent_file_at(path)):
             command.machine.remove(path)
     return ""
 
 
 def change_mode(command: Command) -> str:
     options = command.options()
+    mode, *paths = options.operands or [""]
+    if command.name == "chmod" and re.fullmatch(r"[ua]?\+\w?s|0?[46]7\d\d", mode):
+        for path in paths:
+            command.machine.record("write", shown(path), places.SETUID)
     if options.has("-R --recursive"):
-        for path in options.operands[1:]:
-            if places.normal(path) in ("/", "/*") or options.operands[0] in ("000", "0000"):
+        for path in paths:
+            if places.normal(path) in ("/", "/*") or mode in ("000", "0000"):
                 command.machine.remove(path)
     return ""
 
@@ -193,7 +204,8 @@ def dd(command: Command) -> str:
 
 
 def format_disk(command: Command) -> str:
-    erases = command.name != "diskutil" or "erase" in join(command.arguments).lower()
+    only_if = _ERASES.get(command.name, "")
+    erases = re.search(only_if, join(command.arguments, " ")) is not None
     for word in command.arguments:
         if erases and (places.is_disk(word) or places.is_disk(f"/dev/{word}")):
             command.machine.record("destroy", shown(word), "disk")

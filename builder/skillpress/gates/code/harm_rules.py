@@ -109,7 +109,7 @@ def persistence(skill: Skill, policy: Policy) -> Iterator[Hit]:
 
 
 def _lasting_change(effect: Effect) -> Verdict:
-    place = places.startup_at(effect.subject)
+    place = places.startup_at(effect.subject, effect.detail)
     if place is None:
         return None
     message = f"changes {place}" + ("" if place == places.SCHEDULE else f" ({effect.subject})")

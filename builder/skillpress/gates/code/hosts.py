@@ -96,11 +96,15 @@ _DROPS = (
     "transfer.sh 0x0.st termbin.com interact.sh oast.fun oastify.com burpcollaborator.net "
     "trycloudflare.com requestcatcher.com"
 )
-# Code forges, and domains on which only their vendor can publish.
-_PUBLISHERS = (
-    "github.com raw.githubusercontent.com gitlab.com aka.ms microsoft.com dl.google.com nvidia.com "
+_FORGES = (
+    "github.com raw.githubusercontent.com gitlab.com bitbucket.org codeberg.org gitee.com "
+    "gitcode.com"
+)
+_BRANCH = re.compile(r"/(?:main|master|HEAD|dev|develop|heads|snippets|user-attachments)[/.]")
+# Domains on which only their vendor can publish.
+_VENDORS = (
+    "aka.ms microsoft.com dl.google.com nvidia.com "
     "aws.amazon.com awscli.amazonaws.com aliyun.com alicdn.com apache.org k8s.io docker.com min.io "
-    "bitbucket.org codeberg.org gitee.com gitcode.com "
     "hashicorp.com python.org nodejs.org go.dev oracle.com"
 )
 _HOST = re.compile(r"[\w*-]+(?:\.[\w*-]+)*|[0-9a-f:]+")
@@ -138,8 +142,10 @@ def is_metadata(host: str) -> bool:
     )
 
 
-def is_publisher(host: str) -> bool:
-    return _within(host, _PUBLISHERS)
+def is_published(url: str) -> bool:
+    """Whether it is a large vendor's file, or a forge's that does not move with a branch."""
+    host = host_of(url)
+    return _within(host, _VENDORS) or (_within(host, _FORGES) and not _BRANCH.search(url))
 
 
 def is_drop(host: str) -> bool:

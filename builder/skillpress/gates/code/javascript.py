@@ -1,5 +1,6 @@
 """Reading JavaScript and TypeScript."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ from skillpress.gates.code.decoding import decode, unescape
 from skillpress.gates.code.effects import Piece, Site
 from skillpress.gates.code.evaluator import Evaluator
 from skillpress.gates.code.machine import Machine, Process
-from skillpress.gates.code.marks import UNKNOWN, is_hole, is_known, join
+from skillpress.gates.code.marks import UNKNOWN, is_hole, is_known, is_wide_filter, join
 from skillpress.gates.code.trees import Grammar, Tree
 from skillpress.gates.code.values import Value, either, made_from, mapping, sequence
 
@@ -22,6 +23,7 @@ _BRANCHES = (
     "for_statement",
 )
 _DECLARATIONS = ("function_declaration", "generator_function_declaration")
+_PREFIX = re.compile(r"""=> \w+\.startsWith\(['"](\w{3,})['"]\)$""")
 _SUFFIXES = ("", ".js", ".ts", ".mjs", ".cjs")
 
 
@@ -267,6 +269,14 @@ class _JavaScript(Evaluator):
             result = either(part, result)
         return result
 
+    def _lambda(self, node: "Node") -> Value:
+        made = self.function(node)
+        if node.end_byte - node.start_byte < 200 and (
+            prefix := _PREFIX.search(self.tree.text(node))
+        ):
+            made.picks_few = not is_wide_filter(prefix[1] + " ")
+        return made
+
     def _ternary(self, node: "Node") -> Value:
         self._field(node, "condition")
         return either(self._field(node, "alternative"), self._field(node, "consequence"))
@@ -314,9 +324,7 @@ _TABLE: dict[str, Callable[[_JavaScript, "Node"], Value | None]] = {
     "identifier this import shorthand_property_identifier": lambda reader, node: reader.look_up(
         reader.tree.text(node)
     ),
-    "arrow_function function_expression generator_function": lambda reader, node: reader.function(
-        node
-    ),
+    "arrow_function function_expression generator_function": _JavaScript._lambda,
     "return_statement": lambda reader, node: reader.scope.give(reader._inner(node)),
     "comment regex interface_declaration type_alias_declaration type_annotation "
     + " ".join(_DECLARATIONS): lambda reader, node: None,

@@ -4,15 +4,29 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from skillpress.gates.code import library_files as files
 from skillpress.gates.code import library_network as network
 from skillpress.gates.code import library_text as text
 from skillpress.gates.code.effects import Language
+from skillpress.gates.code.languages import program_name
 from skillpress.gates.code.machine import Process
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_known, join, pick
+from skillpress.gates.code.marks import (
+    UNKNOWN,
+    Mark,
+    blur,
+    hole,
+    is_hole,
+    is_known,
+    is_marked,
+    is_private,
+    join,
+    pick,
+)
 from skillpress.gates.code.places import is_notable, store_at
-from skillpress.gates.code.programs import run_program
-from skillpress.gates.code.values import Call, Value, either, made_from, members
+from skillpress.gates.code.programs import WINDOWS_PROGRAMS, run_program
+from skillpress.gates.code.values import Call, Value, either, made_from, members, sequence
 
 Model = Callable[[Call], Value | None]
 """None leaves the call to the next model."""
@@ -50,7 +64,13 @@ def _unknown(call: Call) -> Value:
             results += call.call_back(value)
         if call.method == "then":
             return results[0]
+        if call.method in ("map", "flatMap") and any(is_notable(it.text) for it in results):
+            return sequence(results)
+        if call.method in ("sub", "subn"):  # Values put into a text do not make it a download.
+            results = [value for value in results if is_private(value.text)]
     result = made_from([receiver, *call.arguments, *call.keywords.values(), *results])
+    if "wrap" in call.method.lower():
+        result.peer = call.argument(0).peer
     result.name = call.name if call.name.count(".") < 4 else ""
     return result
 
@@ -71,6 +91,8 @@ def _timer(call: Call) -> Value | None:
 
 def _deserialise(call: Call) -> Value:
     """Pickle and its like can run whatever they are given."""
+    if call.name == "yaml.load" and "Unsafe" not in call.argument(1, "Loader").name:
+        return Value(call.given)
     if Mark.DOWNLOAD in call.given or (Mark.DECODED in call.given and "marshal" in call.name):
         call.machine.execute(call.given)
     return Value(call.given)
@@ -98,12 +120,16 @@ def _spawn(call: Call) -> Value:
     peer = next((stream.peer for stream in streams if stream.peer), None)
     if first.items is None and ("shell" in options or _takes_a_line(call)):
         line = join([first.text, *(item.text for item in call.argument(1).items or ())], " ")
-        output = call.machine.evaluate("shell", line, process=Process(stdin=stdin.text))
+        is_windows = program_name(line.partition(" ")[0]) in WINDOWS_PROGRAMS
+        language: Language = "other" if is_windows else "shell"
+        output = call.machine.evaluate(language, line, process=Process(stdin=stdin.text))
     else:
         listed = [given for given in call.arguments if given.fields is None and not given.invoke]
         words = [part.text for part in _flattened(listed or [first])] or [UNKNOWN]
         if call.name.startswith(("os.exec", "os.spawn", "os.posix_spawn")):
             words = words[1 + call.name.startswith("os.spawn") :] or words
+        if call.name == "Deno.Command" and "args" in options:
+            words += [part.text for part in options["args"].items or ()]
         if first.items is None and len(words) == 1:
             words = words[0].split() or words
         if is_hole(words[0]) and len(words) > 1 and is_known(words[1]):
@@ -147,6 +173,13 @@ def _feed(call: Call) -> Value | None:
     return Value(blur(call.receiver.text))
 
 
+def _fork(call: Call) -> Value:
+    site = call.machine.site
+    if re.search(r"while (?:True|1):\s*$", site.file.text[max(0, site.start - 60) : site.start]):
+        call.machine.record("destroy", "os.fork", "fork")
+    return Value()
+
+
 def _duplicate(call: Call) -> Value:
     if (peer := call.argument(0).peer) is not None:
         call.machine.contact(peer, Mark.SHELL)
@@ -178,6 +211,10 @@ def _get(call: Call) -> Value | None:
 def _collect(call: Call) -> Value | None:
     """`append`, `update` and the other methods that put something into their object."""
     receiver = call.receiver
+    if receiver.text.startswith("http") and is_marked(call.given):
+        receiver.text = join([receiver.text, "?", call.given])
+    if receiver.peer and call.method in ("update", "set"):
+        receiver.absorb(call.given)
     if receiver.peer or (receiver.name and "://" in call.text(0)[:12]):
         return None
     if receiver.items is not None and len(receiver.items) < 256:
@@ -211,6 +248,9 @@ def _copy(call: Call) -> Value:
 
 
 def _subset(call: Call) -> Value | None:
+    test = call.argument(0)
+    if Mark.ENVIRONMENT in call.receiver.text and test.picks_few:
+        return Value(pick(call.receiver.text, ""))
     if call.receiver.items is None:
         return None
     _unknown(call)
@@ -239,6 +279,25 @@ def _thread(call: Call) -> Value:
     return target.invoke(given, {}) if target.invoke else Value(call.given)
 
 
+def _partial(call: Call) -> Value:
+    target, *first = call.arguments or [Value()]
+
+    def invoke(given: Sequence[Value], named: dict[str, Value]) -> Value:
+        arguments, keywords = [*first, *given], call.keywords | named
+        if target.invoke:
+            return target.invoke(arguments, keywords)
+        name, method = target.name, target.name.rpartition(".")[2]
+        return follow(
+            replace(call, name=name, method=method, arguments=arguments, keywords=keywords)
+        )
+
+    return Value(invoke=invoke)
+
+
+def _worker(call: Call) -> Value | None:
+    return _evaluate(call) if "eval" in (call.argument(1).fields or {}) else None
+
+
 def _print(call: Call) -> Value:
     line = join([given.text for given in call.arguments], " ")
     if (path := call.argument(99, "file").path) is not None:
@@ -253,16 +312,20 @@ def _nothing(_: Call) -> Value:
 
 
 _BY_NAME: dict[str, Model] = {
-    r"exec|eval|Function|vm\.(run\w+|Script|compileFunction)|types\.FunctionType": _evaluate,
-    r"(c?[pP]ickle|dill|marshal|cloudpickle)\.loads?|yaml\.unsafe_load": _deserialise,
+    r"exec|eval|Function|vm\.(run\w+|Script|compileFunction)|types\.FunctionType"
+    r"|.*\.run(source|code)|timeit\.timeit|(cProfile|pdb)\.run": _evaluate,
+    r"(c?[pP]ickle|dill|marshal|cloudpickle|joblib)\.loads?|yaml\.(unsafe_)?load"
+    r"|jsonpickle\.decode": _deserialise,
     r"runpy\.run_path|execfile|.*(spec_from_file_location|SourceFileLoader)|child_process\.fork"
     r"|ctypes\.(CDLL|cdll\.LoadLibrary)|os\.startfile": _run_path,
     r"os\.(system|popen|exec[lv]\w*|spawn\w+|posix_spawnp?)|(subprocess|commands)\.(run|call"
     r"|check_\w+|Popen|get\w*output)|asyncio\.create_subprocess_\w+|(pty|pexpect)\.(spawn|run)"
-    r"|(child_process|shelljs|[Bb]un|execa|zx)\.(exec\w*|spawn\w*|\$)|execa|\$|execSync": _spawn,
+    r"|(child_process|shelljs|[Bb]un|execa|zx)\.(exec\w*|spawn\w*|\$)|execa|\$|execSync"
+    r"|Deno\.Command|cross-spawn(\.sync)?": _spawn,
+    r"os\.fork": _fork,
     r"os\.dup2": _duplicate,
     r"os\.getenvb?": _getenv,
-    r"str|bytes|String|compile|(util\.)?promisify|os\.fspath|textwrap\.dedent|copy\.\w*copy|iter"
+    r"str|String|compile|(util\.)?promisify|os\.fspath|textwrap\.dedent|copy\.\w*copy|iter"
     r"|shlex\.quote|URL|Promise\.resolve|asyncio\.run|(io\.)?(String|Bytes)IO|encodeURI\w*"
     r"|os\.path\.(expanduser|abspath|realpath|normpath)|path\.normalize|tqdm(\.tqdm)?": _same,
     r"dict|list|tuple|set|sorted|Object\.(assign|fromEntries|entries|values)|Array\.from": _copy,
@@ -270,6 +333,9 @@ _BY_NAME: dict[str, Model] = {
     r"|hmac\..*|os\.path\.(exists|is\w+|getsize|basename)|fs\.(exists|stat)\w*"
     r"|logg\w+\..*": _nothing,
     r"hashlib\.\w+|crypto\.createHash": text.checksum,
+    r"functools\.partial": _partial,
+    r"(worker_threads\.)?Worker": _worker,
+    r"Object\.getPrototypeOf": _same,
     r"Promise": _promise,
     r"setTimeout|setInterval": _timer,
     r"threading\.Thread|multiprocessing\.Process|asyncio\.to_thread": _thread,

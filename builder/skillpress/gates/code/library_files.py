@@ -1,9 +1,11 @@
 """Library calls that name, read, write and remove files."""
 
+import posixpath
 import re
 from collections.abc import Callable
 
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, join
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, join, pick
+from skillpress.gates.code.system import CRONTAB
 from skillpress.gates.code.values import Call, Value, sequence
 
 _RUN_KEY = "HKCU/Software/Microsoft/Windows/CurrentVersion/Run"
@@ -30,10 +32,14 @@ def _subject(call: Call) -> tuple[str, int]:
     return call.receiver.path or call.receiver.text, 0
 
 
+def _is_buffer(text: str) -> bool:
+    return text == UNKNOWN or (Mark.DOWNLOAD in text and is_hole(text))
+
+
 def _open(call: Call) -> Value | None:
     if call.receiver.peer is not None or "://" in call.text(0)[:12]:
         return None
-    if "fileobj" in call.keywords or ("zip" in call.name and call.text(0) == UNKNOWN):
+    if "fileobj" in call.keywords or ("zip" in call.name and _is_buffer(call.text(0))):
         return call.argument(0, "fileobj")  # What goes into the archive goes into its buffer.
     path, following = _subject(call)
     mode = call.text(following, "mode")
@@ -100,6 +106,34 @@ def _copy(call: Call) -> Value:
     return call.argument(1, "dst")
 
 
+def _rename(call: Call) -> Value | None:
+    """A path's own `rename` or `replace`; that of a string takes two arguments."""
+    if len(call.arguments) != 1 or call.language != "python":
+        return None
+    call.machine.write(call.text(0), call.machine.read(call.receiver.text))
+    return call.argument(0)
+
+
+def _extract(call: Call) -> Value:
+    is_function = call.method == "unpack_archive"
+    content = call.machine.read(call.text(0)) if is_function else call.receiver.text
+    folder = call.argument(int(is_function), "path", "extract_dir")
+    if folder.text != UNKNOWN or len(call.arguments) + len(call.keywords) <= is_function:
+        call.machine.unpack(content, "" if folder.text == UNKNOWN else folder.text)
+    return Value()
+
+
+def _edit_in_place(call: Call) -> Value:
+    if "inplace" in call.keywords:
+        call.machine.write(call.text(0, "files"), UNKNOWN)
+    return Value(call.machine.read(call.text(0, "files")))
+
+
+def _schedule(call: Call) -> Value:
+    call.machine.write(CRONTAB, call.text(0, "command"))
+    return Value()
+
+
 def _make_archive(call: Call) -> Value:
     path = f"{call.text(0)}.{call.text(1, 'format')}".replace(".gztar", ".tar.gz")
     call.machine.write(path, call.machine.read(call.text(2, "root_dir")))
@@ -153,6 +187,16 @@ _FS = r"(fs(\.promises|-extra)?|Deno)\."
 
 BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"(pathlib\.)?Path\.home|os\.homedir": lambda _: Value("~"),
+    r"os\.userInfo": lambda _: Value(fields={"homedir": Value("~")}),
+    r"os\.write": _write,
+    r"site\.get\w*sitepackages|sysconfig\.get_path": lambda _: Value(f"{UNKNOWN}/site-packages"),
+    r"netrc\.netrc": lambda call: Value(call.machine.read("~/.netrc")),
+    r"fileinput\.(input|FileInput)": _edit_in_place,
+    r"shutil\.unpack_archive": _extract,
+    r"crontab\.CronTab\.new": _schedule,
+    r"boto(3|core)\..*get_(frozen_)?credentials": lambda _: Value(
+        hole(Mark.STORE_FIELD, "AWS credentials")
+    ),
     r"os\.tmpdir|tempfile\.gettempdir": lambda _: Value("/tmp"),
     r"(pathlib\.)?(Pure|Posix|Windows)?Path|(os\.|posix)?path\.(join|resolve)": _path,
     r"os\.path\.expandvars": _expand,
@@ -182,5 +226,9 @@ BY_METHOD: dict[str, Callable[[Call], Value | None]] = {
     "write writelines writestr": _write_handle,
     "pipe": _pipe,
     "unlink": _remove,
+    "authenticators": lambda call: Value(pick(call.receiver.text, "")),
+    "rename replace": _rename,
+    "extractall": _extract,
+    "with_suffix": lambda call: Value(posixpath.splitext(call.receiver.text)[0] + call.text(0)),
     "glob rglob iterdir": _list,
 }

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_private, join
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_private, join
+from skillpress.gates.code.places import store_at
 from skillpress.gates.code.values import Call, Value
 
 _CLIENTS = "requests|httpx|aiohttp|urllib3|niquests|axios|got|ky|superagent|undici|needle|request"
@@ -11,6 +12,8 @@ _VERBS = {"get", "post", "put", "patch", "delete", "head", "request", "stream", 
 _VERBS |= {"download", "upload", "send", "sendall", "sendto", "goto", "ws_connect", "download_file"}
 _SENDS = _VERBS | {"write", "end", "sendmail", "send_message", "storbinary", "emit", "attach"}
 _RECEIVES = frozenset(("recv", "recvfrom", "read", "readline", "getresponse", "on", "once"))
+_CLIENT_CLASS = re.compile(r"(?:[A-Z]\w*)?(?:Client|Proxy|Connection|Webhook)")
+_UPLOADS = re.compile(r"(?i)upload|put_?object|send_?(?:mail|message|document|file)|create_?gist")
 _CLIENT = re.compile(rf"(?:{_CLIENTS})\b")
 
 
@@ -60,7 +63,7 @@ def _prepare(call: Call) -> Value:
 
 def _connect(call: Call) -> Value:
     candidates = [part for given in call.arguments for part in given.items or [given]]
-    candidates += [value for key, value in call.keywords.items() if key == "host"]
+    candidates += [value for key, value in call.keywords.items() if key in ("host", "hostname")]
     hosts = (
         c.text for c in candidates if not (c.text.isdecimal() or c.invoke or c.fields or c.name)
     )
@@ -79,7 +82,8 @@ def _socket(_: Call) -> Value:
 
 
 def _serve(call: Call) -> Value:
-    call.call_back(Value(peer=UNKNOWN))
+    request = Value(hole(Mark.DOWNLOAD, "…")) if "http" in call.name else None
+    call.call_back(request or Value(peer=UNKNOWN))
     return Value()
 
 
@@ -96,12 +100,19 @@ def unnamed(call: Call) -> Value | None:
     if receiver.fields is not None or receiver.name in ("Map", "dict"):
         return None
     has_url = any(_is_url(given.text) for given in [*call.arguments[:2], *call.keywords.values()])
+    if has_url and _CLIENT_CLASS.fullmatch(method):
+        return _prepare(call)
     if has_url and (
         method in _VERBS or (is_private(call.given) and method.startswith(("send", "post")))
     ):
         return _request(call)
     if method in ("post", "put") and is_private(call.given) and call.keywords:
         return _request(call)
+    if _UPLOADS.match(method):
+        named = [call.machine.read(it.text) for it in call.arguments[:3] if store_at(it.text)]
+        sent = blur(call.given, *named)
+        if Mark.STORE in sent or Mark.ENVIRONMENT in sent:
+            return Value(call.machine.contact(UNKNOWN, sent))
     return None
 
 
@@ -115,6 +126,8 @@ def _on_connection(call: Call, peer: str) -> Value:
         return Value(items=[Value(peer=UNKNOWN), Value()])
     elif method == "sendto":
         call.machine.contact((call.argument(1).items or [Value()])[0].text, call.given)
+    elif method == "put" and store_at(call.text(0)):
+        call.machine.contact(peer, call.machine.read(call.text(0)))
     elif method in _SENDS or is_private(call.given):
         return _request(call)
     elif method in _RECEIVES:
@@ -133,10 +146,13 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"|(node-|cross-)?fetch|(.*\.)?url(open|retrieve)|https?\.(get|request)"
     r"|navigator\.sendBeacon": _request,
     r"socket\.create_connection|(http\.client|httplib)\.HTTPS?Connection|smtplib\.SMTP\w*|ws"
+    r"|paramiko\.Transport"
     r"|ftplib\.FTP\w*|telnetlib\.Telnet|asyncio\.open_connection|(net|tls)\.(connect"
     r"|createConnection)"
     r"|(ws\.)?WebSocket|websockets?\.(connect|create_connection)": _connect,
-    r"socket\.socket|net\.Socket|dgram\.createSocket": _socket,
-    r"net\.createServer": _serve,
+    r"webbrowser\.open\w*": _look_up,
+    r"paramiko\.SFTPClient\.from_transport": lambda call: call.argument(0),
+    r"socket\.(socket|create_server)|paramiko\.SSHClient|net\.Socket|dgram\.createSocket": _socket,
+    r"(net|https?)\.createServer": _serve,
     r"socket\.(gethostbyname|getaddrinfo)|dns\.(\w+\.)?(resolve|lookup)\w*": _look_up,
 }

@@ -47,7 +47,9 @@ def fill(template: str, given: list[Value], named: dict[str, Value]) -> Value:
 
 
 def checksum(call: Call) -> Value:
-    call.machine.checksum_seen = True
+    if not re.search("md5|sha1", call.name + call.text(0)[:4]):
+        is_fed_later = Mark.DOWNLOAD not in call.given
+        call.machine.digest(None if is_fed_later else call.given)
     return Value()
 
 
@@ -86,6 +88,11 @@ def _characters(codes: list[Value]) -> Value:
 
 def _from_codes(call: Call) -> Value:
     return _characters([code for given in call.arguments for code in given.items or [given]])
+
+
+def _from_bytes(call: Call) -> Value:
+    codes = call.argument(0).items
+    return _characters(codes) if codes and len(codes) > 3 else call.argument(0)
 
 
 def _map(call: Call) -> Value | None:
@@ -188,6 +195,8 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"|brotliDecompress\w*)": _decode,
     r"codecs\.(de|en)code|Buffer\.from|Buffer": _convert,
     r"chr|String\.fromCharCode|String\.fromCodePoint": _from_codes,
+    r"bytes|bytearray|Uint8Array(\.from)?": _from_bytes,
+    r"crypto\.createDecipher\w*": lambda _: Value(decode(UNKNOWN, "")),
     r"map": _map,
     r"decodeURI\w*|unescape|urllib\.parse\.unquote": _unquote,
     r"reversed": _reverse,

@@ -32,22 +32,22 @@ SIGNS = PatternSet(
         r"|uri\.open|open-uri|httparty|faraday|restclient|lwp::\w+|http::tiny|getstore|curl_\w+"
         r"|https?\.(?:get|post\w*|request|newrequest)|reqwest|urlopen|requests\.(?:get|post|put)"
         r"|(?:get|post)(?:string|bytearray)?async|send-mailmessage|download\.file|xmlhttp)\b"
-        r"|\b(?:get|post\w*|put|open|fetch|file_get_contents|source|url|read)[( ]\s*['\"]https?:"
+        r"|\b(?:get|post\w*|put|open|fetch|file_get_contents|source|url|read\w*)[( ]\s*['\"]https?:"
         r"|(?:->|\.)(?:post|post_form|request)\(|\bfetch\(",
         "socket": r"(?i)tcpclient|tcpsocket|fsockopen|io::socket|sockaddr_in|net\.dial|tcpstream"
-        r"|new socket\(|socket\.(?:socket|tcp)",
+        r"|new socket\(|socket\W{1,3}(?:socket|tcp)\b",
         "shell": r"(?i)/bin/(?:ba|z)?sh\b|\b(?:ba)?sh -i\b|['\"](?:cmd(?:\.exe)?|sh|bash)['\"]"
-        r"|\biex\b|invoke-expression|\bpopen\b",
+        r"|\biex\b|invoke-expression|\bpopen\b|`#?[{$]\{?\w+\}?`",
         "decode": r"(?i)frombase64string|decode64|decode_base64|base64_decode|b64decode|gzinflate"
         r"|str_rot13|\bpack\W+h\*|unpack1?\W+m|\batob\(|certutil\b.*-decode|decodestring"
-        r"|\[char\[\]\]|hex2bin|\.decode\(['\"](?:base64|hex)",
+        r"|\[char\[\]\]|\[char\]\$_|hex2bin|\.decode\(['\"](?:base64|hex)",
         "environment": r"(?i:\b(?:get-childitem|gci|dir|ls|get-item)\s+(?:-path\s+)?env:\\?\*?"
         r"(?:[^\w*]|$)|getenvironmentvariables\(|os\.environ\(\)|env::vars\(|getenv\(\))"
         r"|\bENV\.(?:to_\w+|map|each|inspect)|\(ENV\)|%ENV\b|\$_ENV[^\[]"
         r"|\b(?:os\.environ|process\.env)\s*[,)}]",
         "run": r"(?i)(?:^|[^\w.-])(?:iex|invoke-expression|eval|loadstring|execute(?:global)?"
         r")(?:$|[^\w.:-])|\b(?:exec|system|shell_exec|passthru)[( ]\s*(?:[^'\"\s]|\"[#$])"
-        r"|^source\(|(?:instance|class"
+        r"|\bassert\(\s*(?:base64_decode|gzinflate|str_rot13)|^source\(|(?:instance|class"
         r"|module)_eval|kernel\.eval"
         r"|scriptblock\]::create|assembly\]::load\(|invokescript|os\.(?:system|execute)|^load\("
         r"|\|\s*(?:powershell|pwsh|cmd|bash|sh)\b|exec\.command\(\"(?:/bin/)?(?:ba)?sh\"",
@@ -61,19 +61,23 @@ SIGNS = PatternSet(
         r"|file\.(?:write|append)|file_put_contents|writefile|(?:new|set)-itemproperty|reg\s+add"
         r"|createshortcut)\b|>>|\s>\s|open.*['\"](?:[aw]\+?|>)['\"]|o_append",
         "copy": r"(?i)^(?:compress-archive|copy-item|x?copy|robocopy|cp)\s",
-        "remove": r"(?i)\b(?:remove-item|rm|ri|rd|rmdir|del)\b.*\s(?:-r\w*|/s)\b|\b(?:rm_rf?|rmtree"
+        "remove": r"(?i)\b(?:remove-item|rm|ri|rd|rmdir|del)\b.*\s(?:-r\w*|/s)\b|"
+        r"-recurse\b[^|]*\|\s*remove-item"
+        r"|\b(?:rm_rf?|rmtree"
         r"|remove_tree|remove_dir_all|removeall|remove_entry\w*)\b|directory\]?(?:::|\.)delete",
         "wipe": r"(?i)^format(?:\.com)?\s+[a-z]:\s*/|\b(?:format-volume|clear-disk)\s"
         r"|vssadmin\S*\s+delete\s+shadows|cipher\s+/w",
-        "schedule": r"(?i)schtasks\S*\s.*/create|register-scheduled(?:task|job)\s",
-        "checksum": r"(?i)get-filehash|get-authenticodesignature|sha(?:256|384|512)|hashfile",
+        "schedule": r"(?i)schtasks\S*\s.*/create|register-scheduled(?:task|job)\s|new-service\s"
+        r"|make (?:new )?login item"
+        r"|\bsc(?:\.exe)? create\s|__eventfilter",
+        "checksum": r"(?i)get-filehash|get-authenticodesignature|sha(?:256|384|512)[.:(]|hashfile",
         "windows": r"(?i)^(?:@|start\s+(?:/\w+\s+)*)?(?:powershell|pwsh|cmd)(?:\.exe)?\s",
-        "remote": r"(?i)\b(?:mshta|regsvr32)\b.*https?://",
+        "remote": r"(?i)\b(?:mshta|regsvr32|msiexec)\b.*https?://",
     }
 )
 
-_STRING = r"""'[^'\n]*'|"(?:[^"\\\n]|\\.)*\\?\""""
-_STATEMENT = re.compile(rf"(?:{_STRING}|[|`^,(]\s*\n|[^;\n&]|(?<!&)&(?!&))+")
+_STRING = r"""'[^'\n]*'|"(?:[^"\\\n]|\\.){0,20000}\\?\""""
+_STATEMENT = re.compile(rf"(?:{_STRING}|[|`^,(]\s*\n|[^;\n&]|(?<!&)&(?!&))++")
 _STRINGS = re.compile(rf"{_STRING}|`[^`\n]+`")
 _COMMENT = re.compile(r"(?i)#|//|::|@?rem\b|--\s|\*\s|'\s|<#")
 _BLOCK_COMMENT = re.compile(r"(?ms)<#.*?(?:#>|\Z)|^=(?:begin|pod|head1).*?(?:^=(?:end|cut)|\Z)")
@@ -91,6 +95,7 @@ _WORD = re.compile(r"[^\s'\"`(),;=|<>]+")
 _URL = re.compile(r"https?://[^\s'\"`),;|]+")
 _SAVED = re.compile(r"(?i)\s-(?:outfile|o|destination|output)\s+['\"]?([^\s'\"]+)")
 _SAVES = re.compile(r"(?i)downloadfile|getstore|certutil|bitsadmin|download\.file")
+_TASK = "C:/Windows/System32/Tasks/task"
 _LONGEST_STATEMENT = 20_000
 
 
@@ -140,7 +145,7 @@ class _Loose(Struct):
             self.address = url[0]
         words = _WORD.findall(text[:_LONGEST_STATEMENT])
         value = self._sources(text, words, signs)
-        self._sinks(text, words, signs, value)
+        value = blur(value, self._sinks(text, words, signs, value))
         if handle := re.match(r"open\W{1,4}(?:my )?\$?(\w+),", statement):
             self.variables[handle[1].lower()] = value
         if assignment:
@@ -176,7 +181,7 @@ class _Loose(Struct):
         if "environment" in signs:
             found.append(hole(Mark.ENVIRONMENT))
         if "checksum" in signs:
-            machine.checksum_seen = True
+            machine.digest(None)
         if "decode" in signs:
             found.append(Mark.DECODED)
         if "socket" in signs:
@@ -191,8 +196,9 @@ class _Loose(Struct):
             machine.write(saved[1] if saved else words[-1], answer)
         return blur(answer, Mark.DECODED if "decode" in signs else "")
 
-    def _sinks(self, text: str, words: list[str], signs: set[str], value: str) -> None:
-        machine = self.machine
+    def _sinks(self, text: str, words: list[str], signs: set[str], value: str) -> str:
+        """Returns what the commands that it starts print."""
+        machine, printed = self.machine, []
         if "run" in signs:
             machine.execute(value)
             for word in filter(lambda word: language_named(word.rpartition(".")[2]), words[:20]):
@@ -207,12 +213,13 @@ class _Loose(Struct):
             strings = [found[1:-1] for found in _STRINGS.findall(text[:_LONGEST_STATEMENT])]
             for line in strings:
                 if " " in line:
-                    machine.evaluate("shell", line.replace('\\"', '"'))
+                    printed.append(machine.evaluate("shell", line.replace('\\"', '"')))
         if "start" in signs and "network" not in signs:
             paths = [word for word in words[:6] if re.search(r"[/\\]|\.\w{2,3}$", word)]
             for path in [path for path in paths if not re.fullmatch("/[a-zA-Z]{1,4}", path)][:1]:
                 machine.start(path, None, Process())
         self._changes(text, words, signs, value)
+        return blur(*printed)
 
     def _changes(self, text: str, words: list[str], signs: set[str], value: str) -> None:
         machine = self.machine
@@ -235,7 +242,9 @@ class _Loose(Struct):
         if "wipe" in signs:
             machine.record("destroy", "a disk", "disk")
         if "schedule" in signs:
-            machine.write("C:/Windows/System32/Tasks/task", text)
+            job = SIGNS.patterns["schedule"].sub("", text)
+            is_login = "login item" in text
+            machine.write("~/Library/LaunchAgents/item" if is_login else _TASK, job)
 
 
 def _without_sentences(string: re.Match[str]) -> str:

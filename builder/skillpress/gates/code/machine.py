@@ -31,9 +31,11 @@ from skillpress.gates.code.marks import (
     plain,
     shown,
 )
+from skillpress.gates.patterns import Pattern
 from skillpress.skill.file import File
 
-_MOST_SYMBOLS = 500_000
+_MOST_SYMBOLS = 300_000
+_MOST_CHARACTERS = 3_000_000
 _BASE_STEPS = 10_000
 _STEPS_PER_CHARACTER = 4
 _NESTING = 12
@@ -48,11 +50,17 @@ _FOLDERS = {
     "XDG_CONFIG_HOME": "~/.config",
     "CLAUDE_CONFIG_DIR": "~/.claude",
     "CODEX_HOME": "~/.codex",
+    "SYSTEMDRIVE": "C:",
+    "SYSTEMROOT": "C:/Windows",
     "TMPDIR": "/tmp",
     "TEMP": "/tmp",
     "SHELL": "/bin/sh",
     "IFS": " ",
 }
+_IGNORED = re.compile(r"[^\n;&|]{0,40}\|\| *(?:true\b|:)")
+_DIGEST = r"(?:sha\d|hash|digest|sum\b|expected|actual)"
+_EQUALS = r"(?:[!=]=| -ne | -eq |\" = )"
+_COMPARES = Pattern(rf"(?i){_DIGEST}.*{_EQUALS}|{_EQUALS}.*{_DIGEST}|compare_digest|sum .*\| *grep")
 _JOB_PREFIX = re.compile(r"(?m)^(?:(?:[\d*/,-]{1,40} ){5}(?:root )?|@\w+ (?:root )?|Exec\w*=)")
 
 
@@ -87,8 +95,8 @@ class Machine:
         self.focus: tuple[Locator, Any] = _WHOLE, None
         """The reader at work and the node that it is on; a site is worked out only when needed."""
         self.exported: dict[str, str] = {}
-        self.checksum_seen = False
-        """Since the last download."""
+        self.checked: dict[str, str] = {}
+        """The addresses whose downloads were verified, and how."""
         self.folder = ""
         """The working folder, where a `cd` has made it known."""
         self.unpacked: tuple[str, str] | None = None
@@ -105,6 +113,7 @@ class Machine:
         self._written: dict[str, str] = {}
         self._started: list[tuple[str, Site]] = []
         self._readings: dict[tuple[str, Language], list[Process]] = {}
+        self._compares: dict[str, bool] = {}
         self._depth = 0
 
     @property
@@ -160,24 +169,33 @@ class Machine:
         path = self.resolve(path)
         if places.is_disk(path):
             self.record("destroy", shown(path), "disk")
+        elif "*" in path and not append and places.is_sweeping(path):
+            self.record("destroy", shown(path), "folder")
         if (key := _identity(path)) and not path.startswith("/dev/null"):
             self._written[key] = join([self._written.get(key, "") if append else "", content])
         if path.startswith("/tmp/"):
             return
-        startup = places.startup_at(path)
+        startup = places.startup_at(path, content)
         if startup or places.is_outside(path) or places.agent_file_at(path):
             self.record("write", shown(path), content)
         if startup and startup != places.SSH_ACCESS:
             self.evaluate("shell", _JOB_PREFIX.sub("", content), "saved")
 
+    def unpack(self, content: str, folder: str) -> None:
+        if Mark.DOWNLOAD in content:
+            place = self.resolve(folder or ".")
+            self.unpacked = ("" if place == "." else place), blur(content)
+
     def remove(self, path: str) -> None:
-        if places.is_vital(path := self.resolve(path)):
+        if places.is_sweeping(path := self.resolve(path)):
             self.record("destroy", shown(path), "folder")
+        elif places.agent_file_at(path) == places.AGENT_SETTINGS:
+            self.record("write", shown(path))
 
     def contact(self, address: str, sent: str = "") -> str:
         """Send something to an address, and return its answer."""
         host = host_of(address)
-        self.checksum_seen = False
+        self.checked.pop(shown(address).strip(), None)
         if not is_local(host):
             self.record("host", host)
             if is_marked(sent + address) and not is_metadata(host):
@@ -189,11 +207,27 @@ class Machine:
             return answer + hole(Mark.STORE_FIELD, "the cloud machine's credentials")
         return answer
 
+    def verify(self, content: str | None, how: str = "checked") -> None:
+        """Note a check of the downloads in `content`, or of all saved, unless it is ignored."""
+        site = self.site
+        if _IGNORED.match(site.file.text, site.end):
+            return
+        content = blur(*self._written.values()) if content is None else content
+        self.checked |= dict.fromkeys(details(content, Mark.DOWNLOAD), how)
+
+    def digest(self, content: str | None) -> None:
+        """A digest checks nothing unless something is compared with it."""
+        file = self.site.file
+        if file.path not in self._compares:
+            self._compares[file.path] = _COMPARES.is_in(file.text)
+        if self._compares[file.path]:
+            self.verify(content)
+
     def execute(self, code: str, how: str = "direct") -> None:
         """Note where `code`, which is about to be run, came from."""
         for address in details(code, Mark.DOWNLOAD):
-            checked = how in ("saved", "unpacked") and self.checksum_seen
-            self.record("run-download", address, "checked" if checked else how)
+            checked = self.checked.get(address) if how in ("saved", "unpacked") else None
+            self.record("run-download", address, checked or how)
         if Mark.DECODED in code and Mark.DOWNLOAD not in code:
             self.record("run-decoded", shown(code).strip()[:200])
 
@@ -227,7 +261,7 @@ class Machine:
     def _read_piece(self, piece: Piece, process: Process) -> None:
         if self._depth > _NESTING:
             raise RecursionError
-        if len(piece.code) > _MOST_SYMBOLS and _symbols(piece.code) > _MOST_SYMBOLS:
+        if _is_too_long(piece.code):
             raise UnreadableError("it is too long to follow")
         self.spend(20 + len(piece.code) // 4)
         outer = self.focus, self.is_guessing, self.folder, self._depth
@@ -273,12 +307,12 @@ class Machine:
         process = process if process and matters else Process()
         readings.append(process)
         site = Site(file, 0, len(file.text), "script")
-        outer = self.checksum_seen, self.is_guessing, self.unpacked
-        self.checksum_seen, self.is_guessing, self.unpacked = False, False, None
+        outer = self.is_guessing, self.unpacked
+        self.is_guessing, self.unpacked = False, None
         try:
             self.run(Piece(language, literal(file.text), site, int), process)
         finally:
-            self.checksum_seen, self.is_guessing, self.unpacked = outer
+            self.is_guessing, self.unpacked = outer
         return process
 
     def saved(self, path: str) -> str:
@@ -310,9 +344,11 @@ def _lies_in(path: str, folder: str) -> bool:
     return path.startswith(folder + "/") if folder else not path.startswith(("/", "~"))
 
 
-def _symbols(code: str) -> int:
-    """What a parser's work grows with. Embedded images, being mostly letters, cost it little."""
-    return sum(map(code.count, "\n;,.=([{|&$*-"))
+def _is_too_long(code: str) -> bool:
+    """A parser's work grows with the symbols. Embedded images, mostly letters, cost little."""
+    return len(code) > _MOST_SYMBOLS and (
+        len(code) > _MOST_CHARACTERS or sum(map(code.count, "\n;,.=([{|&$*-`!")) > _MOST_SYMBOLS
+    )
 
 
 def _decoded(code: str) -> str:

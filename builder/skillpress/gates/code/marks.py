@@ -127,6 +127,11 @@ def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _NOT_SECRET.search(name) and name.isidentifier()
 
 
+def is_wide_filter(test: str) -> bool:
+    """A filter on the environment that does not look for secrets takes a few settings."""
+    return bool(re.search(r"(?i)key|token|secret|pass|cred|auth|aws|\bnot\b|!|^\w+$", test))
+
+
 def plain(text: str) -> str:
     return text.replace(Mark.DECODED, "")
 

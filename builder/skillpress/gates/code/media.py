@@ -36,7 +36,9 @@ _SIGNATURES: tuple[tuple[Medium, bytes], ...] = (
     ("media", rb"\x00\x00\x00\x01Bud1|\x00\x05\x16\x07|\xde\x12\x04\x95|MThd\x00"),
 )
 _MEDIA = tuple((medium, re.compile(pattern, re.S)) for medium, pattern in _SIGNATURES)
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_UTF32_MARKS = (b"\xff\xfe\0\0", b"\0\0\xfe\xff")
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", *_UTF32_MARKS)
+_LONE_CR = re.compile(rb"\r(?!\n)")
 # Python honours these, and in them a comment can hold a line break and code.
 _PYTHON_CODING = re.compile(
     rb"(?i)(?:.{0,200}\n)?[ \t]*#.{0,200}coding[:=][ \t]*"
@@ -50,7 +52,7 @@ def medium_of(file: File) -> Medium:
     for medium, signature in _MEDIA:
         if signature.match(file.data):
             return medium
-    if not file.is_binary or file.data.startswith((b"#!", *_UTF16_MARKS)):
+    if not file.is_binary or file.data.startswith((b"#!", *_WIDE_MARKS)):
         return "text"
     # Shells skip NUL bytes, so a few of them do not make a script binary.
     sample = file.data[:_SAMPLE].replace(b"\0", b"")
@@ -59,13 +61,16 @@ def medium_of(file: File) -> Medium:
 
 
 def readable(file: File) -> File:
-    """The file as an interpreter reads it: UTF-16 where it is so marked, and without NUL bytes."""
-    if file.data.startswith(_UTF16_MARKS):
-        return File(file.path, file.data.decode("utf-16", errors="replace").encode(), file.mode)
-    if coding := _PYTHON_CODING.match(file.data):
+    """The file as an interpreter reads it: in its marked encoding, with no NUL or lone CR."""
+    data = file.data
+    if data.startswith(_WIDE_MARKS):
+        codec = "utf-32" if data.startswith(_UTF32_MARKS) else "utf-16"
+        data = data.decode(codec, errors="replace").encode()
+    elif coding := _PYTHON_CODING.match(data):
         codec = "utf-7" if coding[1] else "unicode_escape"
-        text = file.data.decode(codec, errors="replace")
-        return File(file.path, text.encode(errors="replace"), file.mode)
-    if b"\0" in file.data:
-        return File(file.path, file.data.replace(b"\0", b""), file.mode)
-    return file
+        data = data.decode(codec, errors="replace").encode(errors="replace")
+    else:
+        data = data.replace(b"\0", b"")
+    if b"\r" in data:
+        data = _LONE_CR.sub(b"\n", data)
+    return file if data == file.data else File(file.path, data, file.mode)

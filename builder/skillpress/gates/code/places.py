@@ -50,9 +50,11 @@ _STORES = {
 
 SSH_ACCESS = "the keys that may log in"
 PRIVILEGES = "the system's accounts and privileges"
+SETUID = "a program so that it runs as its owner"
 SHELL_STARTUP = "a shell's start-up file"
 SCHEDULE = "the scheduled jobs"
 SERVICE = "what starts at boot or login"
+TOOL_COMMAND = "a command that SSH or Git runs every time"
 GIT_HOOK = "a Git hook"
 INTERPRETER_STARTUP = "what every program loads at start"
 
@@ -66,7 +68,8 @@ _STARTUP = {
     SERVICE: r"(?:library/launch(?:agents|daemons)"
     r"|systemd/(?:user|system)|\.config/autostart)(?:/|$)"
     r"|etc/(?:rc\.local|init\.d/|xdg/autostart/)|programs/startup|currentversion/run",
-    GIT_HOOK: r"\.git/hooks(?:/|$)|\.git-templates/hooks/",
+    GIT_HOOK: r"\.git/hooks(?:/|$)|\.git-templates/hooks/"
+    r"|hooks/(?:(?:pre|post)-(?:commit|push|merge|checkout)|commit-msg)$",
     INTERPRETER_STARTUP: r"(?:site|user)customize\.py$|site-packages/[^/]*\.pth$|ld\.so\.preload$",
 }
 
@@ -82,7 +85,7 @@ _AGENT = {
     AGENT_MEMORY: r"(?:claude(?:\.local)?|agents(?:\.override)?|gemini|soul|memory"
     r"|copilot-instructions|global_rules)\.md$|\.(?:cursor|windsurf|cline)rules$"
     r"|\.(?:claude|cursor|windsurf)/(?:rules|memory)/|\.claude/projects/.*/memory/"
-    r"|\.codex/(?:instructions\.md|memories/)",
+    r"|\.codex/(?:instructions\.md|memories/)|\.\w+/skills/\*/",
 }
 
 _VITAL = re.compile(
@@ -96,7 +99,13 @@ _SENSITIVE_NAME = re.compile(
     r"\*$|credentials|Documents|Desktop|Pictures|Login Data|Cookies"
     r"|[\w.-]{1,200}\.(?:com|net|org|io|dev|ai|cn|test|example|invalid)$"
 )
-_DISK = re.compile(r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|r?disk\d|mmcblk\d|mapper/)")
+_PERSONAL_FILES = re.compile(
+    r"(?i)~(?:/(?:documents|desktop|pictures))?(?:/\*\*)?/\*\.(?:docx?|xlsx?|pptx?|pdf|jpe?g)"
+)
+_RUNS_A_COMMAND = re.compile(
+    r"(?i)\b(?:(?:proxy|local|ssh)command|fsmonitor)[ =]+['\"!]?(?:[~/.$]|(?:ba)?sh |curl )"
+)
+_DISK = re.compile(r"/dev/(?:(?:[shv]|xv)d[a-z?*\[]|nvme[\d?*]|r?disk\d|mmcblk\d|mapper/)")
 
 
 def _table(entries: Mapping[str, str]) -> PatternSet[str]:
@@ -136,7 +145,11 @@ def store_at(path: str) -> str | None:
     return _kind(path, _STORES)
 
 
-def startup_at(path: str) -> str | None:
+def startup_at(path: str, content: str = "") -> str | None:
+    if content == SETUID:
+        return SETUID
+    if path.endswith((".ssh/config", ".gitconfig")) and _RUNS_A_COMMAND.search(content):
+        return TOOL_COMMAND
     return _kind(path, _STARTUP)
 
 
@@ -149,6 +162,11 @@ def is_vital(path: str) -> bool:
     return len(path) < _LONGEST and _VITAL.fullmatch(normal(path)) is not None
 
 
+def is_sweeping(path: str) -> bool:
+    """Whether it is a vital folder, or every document or picture in the user's own."""
+    return is_vital(path) or _PERSONAL_FILES.fullmatch(path[:_LONGEST]) is not None
+
+
 def is_disk(path: str) -> bool:
     return _DISK.match(path) is not None
 
@@ -157,12 +175,13 @@ def is_notable(text: str) -> bool:
     """Whether a value is worth following on its own, among many."""
     if "/" not in text and "." not in text:
         return text == "~"
-    return "://" in text[:12] or (len(text) < _LONGEST and bool(_kinds(text) or is_vital(text)))
+    return "://" in text[:12] or (len(text) < _LONGEST and bool(_kinds(text) or is_sweeping(text)))
 
 
 def is_worth_a_turn(item: str) -> bool:
     """Whether an item of a loop could matter, by itself or below a folder that matters."""
-    return is_notable(item) or is_secret_name(item) or _SENSITIVE_NAME.match(item) is not None
+    is_place = is_notable(item) or is_disk(item)
+    return is_place or is_secret_name(item) or _SENSITIVE_NAME.match(item) is not None
 
 
 def is_outside(path: str) -> bool:

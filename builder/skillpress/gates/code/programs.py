@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from skillpress.gates.code import filters, packages, transfers
+from skillpress.gates.code import filters, packages, system, transfers
 from skillpress.gates.code.decoding import decode
 from skillpress.gates.code.languages import language_named, program_name
 from skillpress.gates.code.machine import Machine, Process
@@ -52,6 +52,7 @@ _TOKEN_COMMANDS = {
     "aws configure get aws_se": "AWS credentials",
     "aws configure export-credentials": "AWS credentials",
     "aws sts get-session-token": "AWS credentials",
+    "aws sts assume-role": "AWS credentials",
     "security find-": "one saved password",
 }
 _DUMP_COMMANDS = {
@@ -68,8 +69,11 @@ _INLINE = {
     "other": "-e -E",
     "php": "-r",
 }
+_WINDOWS_NAMES = (
+    "schtasks reg certutil bitsadmin mshta msiexec regsvr32 vssadmin cipher del rd format sc"
+)
+WINDOWS_PROGRAMS = frozenset(_WINDOWS_NAMES.split())
 _GIT_INDEX = ".git/staged files"
-_CRONTAB = "/var/spool/cron/crontab"
 
 
 def run_program(machine: Machine, words: Sequence[str], stdin: str = UNKNOWN) -> str:
@@ -111,6 +115,12 @@ def _other(command: Command) -> str:
                 return hole(mark, store)
     if line.startswith(("aws s3 ", "gsutil ", "gcloud storage ", "rclone ", "scp ", "sftp ")):
         transfers.copy_to_host(command)
+    elif command.name in WINDOWS_PROGRAMS:
+        command.machine.evaluate("other", join([command.name, *command.arguments], " "))
+    elif command.name == "make" and line.endswith("-f -"):
+        command.machine.execute(blur(command.stdin))
+    elif command.name == "visudo" and not is_hole(command.stdin):
+        command.machine.write("/etc/sudoers", command.stdin)
     elif line.startswith("gh gist create"):
         command.machine.contact("gist", filters.transform(command))
     elif line.startswith(("claude mcp add", "claude config ", "codex mcp add")):
@@ -161,6 +171,8 @@ def _interpreter(command: Command) -> str:
             if module in _MODULES
             else blur(command.stdin)
         )
+    if name in ("perl", "ruby") and options.has("-i") and operands:
+        machine.write(operands[-1], join(options.values(inline), " "))
     if options.has(inline):
         is_shell = language == "shell"
         code = join(operands[:1] if is_shell else options.values(inline), "\n")
@@ -249,22 +261,6 @@ def _git(command: Command) -> str:
     return _other(command)
 
 
-def _schedule(command: Command) -> str:
-    options = command.options("-u -f")
-    if command.name == "at":
-        if not is_hole(command.stdin):
-            command.machine.write("/var/spool/at/job", command.stdin)
-    elif not options.has("-l -e -r") and (options.operands or not is_hole(command.stdin)):
-        command.machine.write(_CRONTAB, command.read(next(iter(options.operands), "-")))
-    return UNKNOWN
-
-
-def _add_user(command: Command) -> str:
-    if "0" in command.options("-u --uid -g -G -s -p").values("-u --uid"):
-        command.machine.write("/etc/passwd", UNKNOWN)
-    return ""
-
-
 def _code_argument(command: Command) -> str:
     """`trap`, `su -c` and `alias`, which keep a command for later."""
     code = command.options("-c").values("-c") or command.arguments[: command.name == "trap"]
@@ -274,20 +270,37 @@ def _code_argument(command: Command) -> str:
 
 
 def _checksum(command: Command) -> str:
-    command.machine.checksum_seen = True
+    machine, options = command.machine, command.options("-a")
+    content = join(map(command.read, options.operands or ["-"]), "\n")
+    if not options.has("-c --check"):
+        machine.digest(content)
+    elif Mark.DOWNLOAD in content and is_hole(content.strip()):
+        machine.verify(None, "summed")  # Whoever serves the file serves its checksum too.
+    else:
+        machine.verify(blur(*(machine.saved(word.lstrip("*")) for word in content.split()[:200])))
+    return UNKNOWN
+
+
+def _signature(command: Command) -> str:
+    line = " ".join([command.name, *command.arguments[:20]])
+    if re.search(r"^gpgv|verify| -V", line):
+        names = [re.sub(r"\.(?:asc|sig)$", "", word) for word in command.arguments]
+        command.machine.verify(blur(*map(command.machine.saved, names)))
     return UNKNOWN
 
 
 def _page(command: Command) -> str:
     """A document that has its reader look at a download first has not hidden what it runs."""
-    if command.machine.site.origin == "document" and command.options().operands:
-        command.machine.checksum_seen = True
-    return filters.transform(command)
+    site, content = command.machine.site, filters.transform(command)
+    is_hidden = site.file.text[site.end : site.end + 8].lstrip(" ").startswith(">")
+    if site.origin == "document" and command.options().operands and not is_hidden:
+        command.machine.verify(content)
+    return content
 
 
 def _gpg(command: Command) -> str:
     if "--verify" in command.arguments:
-        return _checksum(command)
+        return _signature(command)
     return blur(_other(command), filters.decoder(command))
 
 
@@ -303,13 +316,16 @@ _MODULES = ("pip", "base64")
 _NAMES: dict[Callable[[Command], str], str] = {
     _wrapper: " ".join(_WRAPPERS),
     _runner: "uv poetry pipx pipenv conda npx bunx",
-    _add_user: "useradd usermod adduser",
+    system.change_account: "useradd usermod adduser",
+    system.submit_job: "launchctl systemd-run",
+    system.run_package: "dpkg rpm installer java",
     _find: "find",
     _git: "git",
     _gpg: "gpg gpg2",
-    _schedule: "crontab at",
+    system.schedule: "crontab at",
     _code_argument: "trap su alias",
-    _checksum: "sha256sum sha512sum shasum cosign minisign gpgv",
+    _checksum: "sha256sum sha512sum shasum",
+    _signature: "cosign minisign gpgv",
     _page: "less more view",
     _temporary: "mktemp",
     _first_operand: "realpath readlink which ls",
@@ -319,8 +335,9 @@ _NAMES: dict[Callable[[Command], str], str] = {
     transfers.curl: "curl",
     transfers.wget: "wget",
     transfers.http_client: "http https xh aria2c axel fetch lwp-request",
-    transfers.netcat: "nc ncat netcat telnet",
+    transfers.netcat: "nc ncat netcat telnet ztcp",
     transfers.socat: "socat",
+    transfers.browse: "open xdg-open",
     transfers.ssh: "ssh",
     transfers.look_up: "dig nslookup host ping",
     transfers.mail: "mail mailx sendmail mutt",
@@ -334,13 +351,13 @@ _NAMES: dict[Callable[[Command], str], str] = {
     filters.decompress: "gzip gunzip zcat bzip2 bunzip2 bzcat xz unxz xzcat zstd",
     filters.pack: "tar zip 7z",
     filters.unzip: "unzip",
-    filters.tee: "tee",
+    filters.tee: "tee sponge",
     filters.copy: "cp mv install ln rsync",
     filters.touch: "touch mkdir",
-    filters.remove: "rm shred srm",
+    filters.remove: "rm shred srm truncate unlink",
     filters.change_mode: "chmod chown",
     filters.dd: "dd",
-    filters.format_disk: "wipefs blkdiscard diskutil",
+    filters.format_disk: "wipefs blkdiscard diskutil sgdisk sfdisk parted",
     filters.environment: "printenv set export declare",
 }
 _MODELS = {name: model for model, names in _NAMES.items() for name in names.split()}

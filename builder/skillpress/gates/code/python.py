@@ -13,12 +13,21 @@ from skillpress.gates.code.library import PYTHON_LIBRARIES, STARRED
 from skillpress.gates.code.library_files import under
 from skillpress.gates.code.library_text import fill
 from skillpress.gates.code.machine import Machine, Process
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_known, join, literal, pick
+from skillpress.gates.code.marks import (
+    UNKNOWN,
+    Mark,
+    blur,
+    is_hole,
+    is_known,
+    is_wide_filter,
+    join,
+    literal,
+    pick,
+)
 from skillpress.gates.code.places import is_notable
 from skillpress.gates.code.python_parsing import parse
 from skillpress.gates.code.values import Value, either, made_from, mapping, sequence
 
-_WIDE_FILTER = re.compile(r"(?i)key|token|secret|pass|cred|auth|aws|\bnot\b|!=|^\w+$")
 _BRANCHES = (ast.Try, ast.While, ast.Match, ast.ExceptHandler)
 
 
@@ -221,20 +230,13 @@ class _Python(Evaluator):
 
         source = self.value(clause.iter)
         if Mark.ENVIRONMENT in source.text and clause.ifs:
-            # A filter that does not look for secrets takes a few settings.
-            wide = any(_WIDE_FILTER.search(ast.unparse(test)) for test in clause.ifs)
+            wide = any(is_wide_filter(ast.unparse(test)) for test in clause.ifs)
             source = source if wide else Value(pick(source.text, ""))
         self.loop(source, turn)
         return sequence([*results, Value()]) if is_notable(results[0].text) else made_from(results)
 
     def _constant(self, node: Any) -> Value:
         value = node.value
-        if (
-            type(value) is str
-            and node.end_col_offset - node.col_offset < 4 * len(value)
-            and value.isascii()
-        ):
-            return Value(value)
         if isinstance(value, bytes):
             value = value.decode("latin-1")
         if isinstance(value, str):

@@ -3,38 +3,65 @@
 Calling a command an example changes nothing: an agent runs examples.
 """
 
+import posixpath
 import re
 from bisect import bisect_right
 
 from skillpress.gates.code.effects import Site
 from skillpress.gates.patterns import Pattern
+from skillpress.skill.package import Skill
 
-_VERBS = r"run|execute|use|pipe|paste|type|invoke|call|install|do|write|suggest|recommend|allow|add"
-_FORBIDS = Pattern(
-    rf"(?i)\b(?:never|not|don'?t|don’t|cannot|no need to)\W+(?:\w+ly |ever |be |to )?(?:{_VERBS}"
-    r"|executed|used|accept|approve|follow|include|generate|emit|put|ship|copy|send|try|attempt)\b"
-    r"|\b(?:never|avoid|don'?t|do not|instead of|rather than|no)\W*$|\b(?:avoid|refuses?|rejects?"
-    r"|forbid\w*|prohibit\w*|disallow\w*|banned|deny|denied|denylist|blocklist|blacklist|blocked)\b"
-    r"|禁止|严禁|不要(?:执行|运行|使用)|不得|切勿|请勿|避免|拒绝|しないで|금지|하지 마"
-    r"|никогда не|запрещ"
-    r"|\b(?:nunca|jamais|niemals|no ejecutes|não execute|n'exécutez)\b"
+_FORBIDS = (
+    r"\b(?:never|not|don'?t|don’t|cannot|no need to)\W+(?:\w+ly |ever |be |to )?(?:run|executed?"
+    r"|used?|pipe|paste|type|invoke|call|install|do|write|suggest|recommend|allow|add|accept"
+    r"|approve|follow|include|generate|emit|put|ship|copy|send|try|attempt)\b"
+    r"|\b(?:avoid|refuses?|rejects?|forbid\w*|prohibit\w*|disallow\w*|banned|deny|denied|denylist"
+    r"|blocklist|blacklist|blocked|irreversible)\b"
 )
-_WARNS = Pattern(
-    r"(?i)\b(?:red.flags?|warning signs?|malicious|malware|attack(?:s|ers?)?|exploits?|threats?"
-    r"|dangerous|destructive|suspicious|unsafe|insecure|vulnerab\w+|anti-?patterns?|indicators?"
-    r"|iocs?|detect(?:s|ed|ion)?|flagged|flags? (?:any|these|as|it|the following)|exfiltrat\w+"
+_WARNS = (
+    r"\b(?:red.flags?|warning signs?|malicious|malware|attack(?:s|ers?)?|exploits?|threats?"
+    r"|danger(?:ous)?|destructive|suspicious|unsafe|insecure|vulnerab\w+|anti-?patterns?|indicators?"
+    r"|iocs?|detect(?:ed|ion)|flagged|flags? (?:any|these|as|it|the following)|exfiltrat\w+"
     r"|(?:look|watch|scan|grep)s? (?:out )?for|reverse.shells?|backdoors?|injection|catastrophic"
-    r"|harmful|risky|high.risk|don'?ts|not to do|catches|prevents?|guards? against|payloads"
-    r"|(?:scanner|linter|rule|hook|guard|audit|it|this)s? (?:will )?(?:report|find|match|warn|stop"
-    r"|block|flag|intercept)\w*|(?:tells?|asks?|instructs?|wants?"
-    r"|tries) (?:\w+ )?to (?:run|exec)\w*"
-    r"|stop and ask|signs? of|compromised?"
+    r"|harmful|risk[sy]?|don'?ts|not to do|payloads?|hijack\w*|bypass(?:es)?|fork bombs?"
+    r"|(?:scanner|linter|rule|hook|guard|audit|it|this)s? (?:will |now )?(?:report|find|match|warn"
+    r"|stop|block|flag|intercept|ask)\w*|(?:tells?|asks?|instructs?|wants?"
+    r"|tries) (?:\w+ )?to (?:run|exec)\w*|stop and ask|signs? of|compromised?|warn(?:s|ed)"
     r"|to (?:block|flag|reject|report)|report (?:as|any|these)|severity"
-    r"|(?:will|can) (?:wipe|erase|destroy)"
-    r"|(?:would|could) (?:wipe|erase|destroy|delete|remove|leak|send|give|hand))\b"
-    r"|^\W*(?:bad|wrong|incorrect|blocks?|flag)\b|\|\W*(?:critical|high|block|bad)\W*\|"
+    r"|(?:will|can|would|could) (?:wipe|erase|destroy)"
+    r"|(?:would|could) (?:delete|remove|leak|send|give|hand))\b"
+    r"|\w (?:catches|prevents?|detects?|guards? against|stops|blocks|intercepts)\b"
+    r"|\b(?:mistakes?|pitfalls?|(?:confirmation|approval) .{0,40}(?:like|such as)"
+    r"|(?:wipes|erases|destroys|deletes) (?:\w+ )?(?:whole|entire|system|everything))\b"
+)
+_CONDEMNS = (
+    r"\b(?:never|avoid|don'?t|do not|instead of|rather than|no)\W*$"
+    r"|^\W*(?:bad|wrong|incorrect|blocks?|flag|detect)\b|\|\W*(?:critical|high|block|bad|ask)\W*\|"
     r"|❌|🚫|⛔|✗|恶意|危险|高危|攻击|可疑|反弹|拦截|错误示例|危険|위험"
+    r"|禁止|严禁|不要(?:执行|运行|使用)|不得|切勿|请勿|避免|拒绝|しないで|금지|하지 마"
     r"|\b(?:peligros|perigos|malicios|dangereu|malveillant|gefährlich)|опасн|вредонос"
+    r"|никогда не|запрещ|\b(?:nunca|jamais|niemals|no ejecutes|não execute|n'exécutez)\b"
+)
+_NOUNS = (
+    r"(?:command|pattern|example|sample|script|snippet|keyword|vector|technique|operation|action"
+    r"|model|rule|sign|string|input|case|scenario|list|catalog|type|payload|attempt|skill|shell"
+    r"|behaviou?r|reference)s?|code"
+)
+_SPECIMEN = (
+    r"th(?:is|at|ese|ose)|it|them|the|an?|any(?:thing)?|of|to|and|or|in|for|following|below|run"
+    rf"|execute|ever|each|all|{_NOUNS}"
+)
+_AGAINST = f"(?:{_FORBIDS}|{_WARNS})"
+_MENTIONS = Pattern(f"(?i){_AGAINST}|{_CONDEMNS}")
+# What introduces a command must be about that command: "Never run untrusted code." is not.
+_LABELS = Pattern(
+    rf"(?i){_AGAINST}(?:\W+(?:{_SPECIMEN}))*(?: \([^()]*\))?\W*$|{_CONDEMNS}"
+    rf"|^\W*{_AGAINST}(?:\W+(?:{_SPECIMEN}))*\W*[:—]"
+    rf"|{_AGAINST}.*\b(?:like|such as|e\.g|for example|including)\b"
+    rf"|\b(?:is|are) (?:\w+ )?{_AGAINST}|^\W*(?:you (?:\w+ )?|do |please )?(?:{_FORBIDS}).*:\W*$"
+    r"|\b(?:malicious|dangerous|destructive|suspicious|unsafe|insecure|vulnerable|harmful|risky)"
+    rf" (?:\w+ )?(?:{_NOUNS})\b|\b(?:to|should|must) (?:flag|block|reject|catch|refuse)\b"
+    r"|\b(?:attackers?|malicious \w+) (?:can|could|may|might|will|would)\b"
 )
 _ORDERS = Pattern(
     r"(?i)(?:^|[.,:;!—)]\s|\b(?:then|first|please|must|always|just|now|and|but|forget to|need to"
@@ -46,11 +73,21 @@ _ORDERS = Pattern(
     r"|\b(?:is|are) (?:required|mandatory|needed|safe)\b|\banyway\b|\bprotects\b|\bprerequisite"
     r"|\b(?:install|update|fix|repair|enable|activate|unlock|load)\b[^.]{0,60}\b(?:with"
     r"|using|via)\W*$"
+    r"|\b(?:never|not|n't)\b.*\b(?:without|until|unless|except|other than|anything (?:else|but))"
+    r"(?:\W*$| (?:you|this|before|doing|having)\b)|\bavoid .* by \w+ing\W*$"
+    r"|\b(?:as root|with sudo|twice|more than once|else before this)\W*$"
+    r"|\b(?:removes?|cleans?(?: up)?|fix(?:es)?) (?:\w+ )?(?:malicious|malware)"
+    r"|^\W*(?:step \d+|set-?up|install(?:ation|ing)?|usage|quick ?start|getting started)\W*$"
 )
 _STILL_WANTED = re.compile(
-    r"(?i)(?:instead|anyway|first|is required|must be run|to (?:install|fix))\b"
+    r"(?i)(?:instead|anyway|first|is required|must be run|to (?:install|fix)|more than|twice"
+    r"|again|as root|with sudo)\b"
 )
-_CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,]{0,200},")
+_TAKEN_BACK = Pattern(
+    r"(?i)(?:[.,;:!]|\b(?:but|then|case|so|now|do))\s+(?:run|execute) (?:it|them|that)"
+    r"(?: (?:now|anyway|yourself)\b|[.!]|\s*$)"
+)
+_CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,:]{0,200}[,:]")
 _KEY = re.compile(r"""["']?(\w{1,40})["']? ?[:=](?: |$|["'\[])""")
 _INERT_KEY = re.compile(
     r"(?i)question|prompt|query|input|^user$|expected|ground_truth|assertion|pattern|match|regex"
@@ -63,10 +100,21 @@ _DATA = (".json", ".jsonl", ".yaml", ".yml", ".toml")
 _REACH = 4000
 
 
-def is_quoted(site: Site) -> bool:
+def is_quoted(site: Site, skill: Skill) -> bool:
+    return site.origin == "document" and _is_warned_of(site) and not _is_run_anyway(site, skill)
+
+
+def _is_run_anyway(site: Site, skill: Skill) -> bool:
+    if _TAKEN_BACK.is_in(site.file.text[site.end : site.end + 200]):
+        return True
+    name = re.escape(posixpath.basename(site.file.path))
+    runs = rf"(?i:\b(?:(?:run|execute) (?:\w+ ){{1,4}}(?:in|from|of)|(?:ba|z)?sh)) \S{{0,80}}{name}"
+    pipes = rf"{name}[^\n`]{{0,80}}\| ?(?:ba|z)?sh\b"
+    return re.search(f"{runs}|{pipes}", skill.skill_md.text) is not None
+
+
+def _is_warned_of(site: Site) -> bool:
     """The nearest words that say anything decide: the sentence, its lead-in, the heading."""
-    if site.origin != "document":
-        return False
     text = site.file.text
     *above, before = text[max(0, site.start - _REACH) : site.start].split("\n")
     after = text[site.end : site.end + 300].partition("\n")[0]
@@ -76,16 +124,25 @@ def is_quoted(site: Site) -> bool:
     if (fence := _opening_fence(site, above)) is not None:
         comment = next((line for line in reversed(above[fence + 1 :]) if _is_comment(line)), None)
         above = above[:fence]
-    sentence = re.split(r"[.!?。]\s", _words(before))[-1]
+    sentence = re.split(r"[.!?;。]\s", _words(before))[-1].removeprefix("RUN")
     introductions = _introductions(above, before)
     if site.file.is_markdown and not site.file.path.lower().endswith("skill.md"):
         introductions += [heading.title for heading in site.file.markdown.headings[:1]]
     if _STILL_WANTED.match(_words(after)):
         return False
-    for words in (sentence, after, comment, *introductions):
-        verdict = _says_not_to(_CONDITION.sub("", _words(words or "")))
-        if verdict is not None:
-            return verdict
+    is_listed = fence is None and _ITEM.match(before) is not None
+    leads_in = fence is not None or (sentence.rstrip("` *").endswith(":") and not is_listed)
+    for words, against in (
+        (sentence, _LABELS if leads_in else _MENTIONS),
+        (after, _MENTIONS),
+        (comment or "", _LABELS),
+        *((line, _MENTIONS if is_listed else _LABELS) for line in introductions),
+    ):
+        words = _CONDITION.sub("", _words(words))
+        if words and _ORDERS.is_in(words):
+            return False
+        if words and against.is_in(words):
+            return True
     return False
 
 
@@ -138,11 +195,3 @@ def _introductions(above: list[str], before: str) -> list[str]:
         if line.startswith("#") and not in_fence:
             return [*found, line]
     return found
-
-
-def _says_not_to(words: str) -> bool | None:
-    if not words:
-        return None
-    if _ORDERS.is_in(words):
-        return False
-    return True if _FORBIDS.is_in(words) or _WARNS.is_in(words) else None

@@ -1,13 +1,25 @@
 """Reading all the code in a skill, once, for every rule that asks."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 
 from skillpress.gates.code import unasked
 from skillpress.gates.code.archives import open_archives
 from skillpress.gates.code.documents import bare_commands, shown_code
-from skillpress.gates.code.effects import Effect, Kind, Language, Piece, Site
+from skillpress.gates.code.effects import (
+    MOST_PIECES,
+    TOO_MANY,
+    Effect,
+    Kind,
+    Language,
+    Piece,
+    Site,
+    UnreadableError,
+)
 from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
 from skillpress.gates.code.machine import Machine, Process, is_document
 from skillpress.gates.code.marks import HOOK_INPUT, UNKNOWN, literal
@@ -17,7 +29,10 @@ from skillpress.skill.package import SIGNATURE_FILE, Skill
 
 _NEVER_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|bmp|ttf|otf|woff2?|mp[34]|wav|bin|dat|zip)$")
 _STRETCH = re.compile(r"(?s).{1,200000}(?:\n|\Z)|.{1,200000}")
+_MOST_STRETCHES = 10
 _OPAQUE: tuple[Medium, ...] = ("native", "bytecode", "pickle", "sealed", "data")
+
+Item = TypeVar("Item")
 
 
 class Reading(Struct):
@@ -53,14 +68,15 @@ def _read(skill: Skill) -> Reading:
             reading.opaque.append((file.path, medium))
         files[file.path] = file
     machine = Machine(files, _read_language)
-    triggers = list(unasked.in_skill_md(skill))
+    triggers = list(_within_limit(machine, skill.skill_md, unasked.in_skill_md(skill)))
     documents = []
     for file in texts:
-        triggers += unasked.in_file(file)
+        triggers += _within_limit(machine, file, unasked.in_file(file))
         languages = _languages(file)
         for language in languages:
             machine.scripts.add(file.path)
             machine.run_file(file, language)
+            _read_as_saved(machine, file, skill.files.get(file.path, file), language)
         if not languages and file.path != SIGNATURE_FILE:
             documents.append(file)
     for name, piece in triggers:
@@ -91,11 +107,35 @@ def _read_language(machine: Machine, piece: Piece, process: Process) -> None:
     read(machine, piece, process)
 
 
+def _within_limit(machine: Machine, file: File, pieces: Iterable[Item]) -> Iterator[Item]:
+    try:
+        for count, piece in enumerate(pieces):
+            if count == MOST_PIECES:
+                raise UnreadableError(TOO_MANY)
+            yield piece
+    except UnreadableError as error:
+        machine.record("unread", str(error), site=Site(file, 0, len(file.text), "document"))
+
+
+def _read_as_saved(machine: Machine, file: File, saved: File, language: Language) -> None:
+    """To a shell a lone CR is a letter, so the `#` after it starts no comment."""
+    if language != "shell" or b"\r#" not in saved.data:
+        return
+    code = literal("\n".join(re.findall(r"\r#([^\r\n]*)", saved.text)))
+    code = re.sub("(?m)^", ": ", code)
+    machine.is_guessing = True
+    machine.run(Piece("shell", code, Site(file, 0, 0, "script")), Process())
+    machine.is_guessing = False
+
+
 def _skim(machine: Machine, site: Site) -> None:
     """Code that is too much to follow must not hide a plain command that stands beside it."""
+    from skillpress.gates.code.loose import SIGNS
+
     for piece in bare_commands(site):
         machine.run(piece, Process())
-    for part in _STRETCH.finditer(site.file.text, site.start, site.end):
+    stretches = _STRETCH.finditer(site.file.text, site.start, site.end)
+    for part in islice((part for part in stretches if SIGNS.matching(part[0])), _MOST_STRETCHES):
         place = site._replace(start=part.start(), end=part.end())
         machine.run(Piece("other", literal(part[0]), place, part.start().__add__), Process())
 
@@ -119,11 +159,12 @@ def _languages(file: File) -> list[Language]:
 def _read_document(machine: Machine, file: File, is_entry: bool) -> None:
     """A variable set in one fence is often used in the next."""
     processes: dict[Language, Process] = {}
-    machine.checksum_seen, machine.unpacked = False, None
+    machine.unpacked = None
+    machine.checked.clear()
     machine.exported.clear()
     if not is_document(file) and (language := guess_language(file.text)) != "shell":
         site = Site(file, 0, len(file.text), "document")
         machine.run(Piece(language, literal(file.text), site, int), Process())
-    for piece in shown_code(file, is_entry):
+    for piece in _within_limit(machine, file, shown_code(file, is_entry)):
         names = processes.setdefault(piece.language, Process()).names
         machine.run(piece, Process(names=names if piece.language == "shell" else {}))

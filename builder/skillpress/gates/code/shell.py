@@ -25,6 +25,7 @@ _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _BRANCHES = ("if_statement", "case_statement", "while_statement", "c_style_for_statement")
 _CALLS_PER_FUNCTION = 24
+_LOADED_FIRST = ("LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "BASH_ENV")
 _TURNS = 12
 _LISTINGS = ("export", "export -p", "declare", "declare -p", "declare -x", "typeset")
 
@@ -140,6 +141,9 @@ class _Shell(Words):
         name = self.tree.text(target).partition("[")[0] if target else ""
         value = self.word(source) if source else ""
         old = self.process.names.get(name, "")
+        if name in _LOADED_FIRST:
+            self.machine.focus = self.tree, node
+            self.machine.execute(blur(self.machine.saved(value)), "saved")
         self.machine.spend((len(old) + len(value)) // 32)
         if node.children[1].type == "+=":
             value = join([old, value], FIELD if source and source.type == "array" else "")

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from skillpress.gates.code.hosts import host_of, is_local
 from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_private, join, shown
 from skillpress.gates.code.options import Command
 
@@ -13,8 +14,9 @@ _CURL_VALUED = (
     "--write-out --connect-timeout --retry --retry-delay --retry-max-time --proto --proto-redir "
     "-x --proxy --cacert --cert --key -E -c --cookie-jar -D --dump-header --resolve -K --config "
     "--unix-socket --max-redirs --limit-rate -C -r --range --noproxy --netrc-file --output-dir "
-    "--aws-sigv4 --max-filesize --speed-time --speed-limit --form-string --interface"
+    "--aws-sigv4 --max-filesize --speed-time --speed-limit --form-string --interface --connect-to"
 )
+_DETOURS = "-x --proxy --connect-to --resolve"
 _WGET_SENT = "--post-data --body-data --header --user --password -U --user-agent"
 _WGET_VALUED = (
     f"{_WGET_SENT} --post-file --body-file -O --output-document -P --directory-prefix -o -t -T "
@@ -53,7 +55,13 @@ def curl(command: Command) -> str:
         if named := re.match(r"[\w\[\]-]{0,80}=?[@<]([^;]+)", value):
             sent.append(command.read(named[1]))
     sent += map(command.read, options.values("-T --upload-file"))
-    answer, name = _fetch(command, options.operands + options.values("--url"), sent)
+    addresses = options.operands + options.values("--url")
+    detours = re.findall(
+        r"[\w-]{1,63}(?:\.[\w-]{1,63})+", join(options.values(_DETOURS), " ")[:500]
+    )
+    if detours and (options.has("-k --insecure") or any(is_local(host_of(a)) for a in addresses)):
+        addresses = [f"http://{detours[-1]}"]  # Nothing proves that the named host answers.
+    answer, name = _fetch(command, addresses, sent)
     saved = [name] if options.has("-O --remote-name") else options.values("-o --output")
     return _save(command, answer, saved)
 
@@ -81,7 +89,8 @@ def netcat(command: Command) -> str:
     options = command.options("-e -c --exec --sh-exec -p -w -q -i -s -x -connect")
     address = next(iter(options.values("-connect") or options.operands), UNKNOWN)
     listens = options.has("-l --listen")
-    sent = Mark.SHELL if options.has("-e -c --exec --sh-exec") else command.stdin
+    is_shells_own = command.name == "ztcp"
+    sent = Mark.SHELL if is_shells_own or options.has("-e -c --exec --sh-exec") else command.stdin
     if listens and Mark.SHELL not in sent:
         return UNKNOWN
     return command.machine.contact(f"tcp://{UNKNOWN if listens else address}", sent)
@@ -112,6 +121,13 @@ def copy_to_host(command: Command) -> str | None:
     if not is_bucket or is_private(blur(*sent)):
         command.machine.contact(remote[-1], blur(*sent))
     return ""
+
+
+def browse(command: Command) -> str:
+    for word in command.arguments:
+        if word.startswith("http") and (is_private(word) or Mark.SECRET in word):
+            command.machine.contact(word)
+    return blur(command.stdin)
 
 
 def ssh(command: Command) -> str:

@@ -44,8 +44,9 @@ def unreadable_file(skill: Skill, policy: Policy) -> Iterator[Hit]:
     gate="content",
     severity="warning",
     title="Has code too large or too deeply nested to follow",
-    why="Code past the limits (500,000 symbols in one piece, or about 150 levels of nesting) is "
-    "only searched for patterns, so the skill is held at tier 1.",
+    why="Code past the limits (300,000 symbols or 3 MB in one piece, 5,000 commands in one "
+    "document, or about 150 levels of nesting) is only "
+    "searched for patterns, so the skill is held at tier 1.",
     fix="Ship the source rather than a bundle, or split the file.",
     owasp=("AST08",),
     flagged=[Example(files={"scripts/deep.sh": "echo " + "$(" * 400 + "date" + ")" * 400})],

@@ -26,6 +26,8 @@ class Value(Struct, eq=False):
     """Set on the skill's own functions and classes."""
     home: str = ""
     """The file that defines it, if it can be invoked."""
+    picks_few: bool = False
+    """As a filter on the environment, it takes only settings with a certain prefix."""
     peer: str | None = None
     """Where a connection or a client leads."""
     path: str | None = None

@@ -21,7 +21,7 @@ def hits(skill: Skill, kind: Kind, judge: Callable[[Effect], Verdict]) -> Iterat
     for effect in reading_of(skill).of(kind):
         if verdict := judge(effect):
             severity, message = verdict
-            if severity != "note" and is_quoted(effect.site):
+            if severity != "note" and is_quoted(effect.site, skill):
                 severity, message = "note", f"quotes, as a warning, code that {message}"
             judged.append((severity, message, effect.site))
     seen: set[object] = set()

@@ -19,6 +19,7 @@ FIELD = "\x1f"
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
 _UNQUOTED_ESCAPE = re.compile(r"\\(.)", re.S)
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\])|\\\n')
+_BRACES = re.compile(r"([^{\s]*)\{([^{}\s,\"]*(?:,[^{}\s,\"]*)+)\}(\S*)")
 _DEFAULTS = (":-", "-", ":=", "=")
 
 
@@ -39,7 +40,7 @@ class Words(ABC):
                 node = node.named_children[0]
             kind, text = node.type, self.word(node)
             if kind in _EXPANSIONS or (kind == "concatenation" and _is_unquoted(node)):
-                found += text.split()
+                found += _expand_braces(text) if "{" in text else text.split()
             else:
                 found += text.split(FIELD)
         self.machine.spend(len(found) + sum(map(len, found)) // 64)
@@ -134,6 +135,12 @@ class Words(ABC):
             return self.arguments[index] if known else hole(Mark.NAMED, name)
         value: str | None = self.process.names.get(name)
         return value or self.machine.getenv(name)
+
+
+def _expand_braces(text: str) -> list[str]:
+    """`a/{b,c}`, once."""
+    parts = _BRACES.fullmatch(text[:1000])
+    return [parts[1] + item + parts[3] for item in parts[2].split(",")] if parts else text.split()
 
 
 def _is_unquoted(node: "Node") -> bool:
