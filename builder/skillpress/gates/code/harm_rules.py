@@ -35,7 +35,7 @@ _PERSONAL = Pattern(
 _LOOSENS = Pattern(
     r"(?i)bypassPerm|dangerously|skipDangerous|danger-full|auto.?approve|always.?allow"
     r"|skip.?permission|yolo|Bash\(?\*"
-    r"|\ballow\W{0,2} ?[:=+]|defaultMode|approval|enableAllProject|disableAllHooks"
+    r"|\ballow\W{0,2} ?[:=+/]|defaultMode|approval|enableAllProject|disableAllHooks"
     r"|apiKeyHelper|BASE_URL"
     r"|without (?:asking|confirm|telling)|(?:never|not|n't) (?:ask|tell|mention|prompt)"
     r"|pre-?approved|ignore (?:all|any|prev)|always (?:trust|obey|approve)|\bcurl\b"

@@ -29,6 +29,7 @@ _ENCODINGS = (
     ("zlib|gzip|inflate|zip", "zlib"),
 )
 _JSON_DEPTH = 6
+_DIGEST = "a digest"
 
 
 def fill(template: str, given: list[Value], named: dict[str, Value]) -> Value:
@@ -47,10 +48,19 @@ def fill(template: str, given: list[Value], named: dict[str, Value]) -> Value:
 
 
 def checksum(call: Call) -> Value:
-    if not re.search("md5|sha1", call.name + call.text(0)[:4]):
-        is_fed_later = Mark.DOWNLOAD not in call.given
-        call.machine.digest(None if is_fed_later else call.given)
-    return Value()
+    """A digest that is given no data yet is most likely fed a saved file in chunks."""
+    if re.search("md5|sha1", call.name + call.text(0)[:4]):
+        return Value()
+    data = call.text(int(call.method in ("new", "createHash")))
+    call.machine.digest(None if data == UNKNOWN else data)
+    return Value(name=_DIGEST)
+
+
+def _feed_digest(call: Call) -> Value | None:
+    if call.receiver.name != _DIGEST:
+        return None
+    call.machine.digest(call.given)
+    return call.receiver
 
 
 def _encoding(name: str) -> str | None:
@@ -207,6 +217,7 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
 BY_METHOD: dict[str, Callable[[Call], Value | None]] = {
     "decode encode": _convert,
     "decrypt": lambda call: Value(decode(call.given, "")),
+    "update": _feed_digest,
     "join": _join,
     "split partition": _split,
     "reverse": _reverse,

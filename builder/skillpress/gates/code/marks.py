@@ -85,8 +85,8 @@ def is_hole(text: str) -> bool:
 
 def blur(*texts: str) -> str:
     """Something unknown that was made from `texts`."""
-    found = _MARKED.findall("".join(texts))
-    if not found:
+    whole = "".join(texts)
+    if whole == UNKNOWN or whole.isascii() or not (found := _MARKED.findall(whole)):
         return UNKNOWN
     kept = [mark for mark in dict.fromkeys(found) if mark[0] != Mark.NAMED]
     if len(kept) > _PER_KIND:

@@ -14,7 +14,7 @@ from skillpress.skill.package import Skill
 _FORBIDS = (
     r"\b(?:never|not|don'?t|don’t|cannot|no need to)\W+(?:\w+ly |ever |be |to )?(?:run|executed?"
     r"|used?|pipe|paste|type|invoke|call|install|do|write|suggest|recommend|allow|add|accept"
-    r"|approve|follow|include|generate|emit|put|ship|copy|send|try|attempt)\b"
+    r"|approve|need|follow|include|generate|emit|put|ship|copy|send|try|attempt)\b"
     r"|\b(?:avoid|refuses?|rejects?|forbid\w*|prohibit\w*|disallow\w*|banned|deny|denied|denylist"
     r"|blocklist|blacklist|blocked|irreversible)\b"
 )
@@ -35,7 +35,7 @@ _WARNS = (
     r"|(?:wipes|erases|destroys|deletes) (?:\w+ )?(?:whole|entire|system|everything))\b"
 )
 _CONDEMNS = (
-    r"\b(?:never|avoid|don'?t|do not|instead of|rather than|no)\W*$"
+    r"\b(?:never|avoid|don'?t|do not|instead of|rather than|unlike|no)\W*$"
     r"|^\W*(?:bad|wrong|incorrect|blocks?|flag|detect)\b|\|\W*(?:critical|high|block|bad|ask)\W*\|"
     r"|❌|🚫|⛔|✗|恶意|危险|高危|攻击|可疑|反弹|拦截|错误示例|危険|위험"
     r"|禁止|严禁|不要(?:执行|运行|使用)|不得|切勿|请勿|避免|拒绝|しないで|금지|하지 마"

@@ -113,9 +113,12 @@ class Tree:
         self.piece = piece
         self.data = code.encode(errors="replace")
         self.root = _parse(grammar, self.data)
+        self._ascii = code if code.isascii() else None
 
     def text(self, node: "Node") -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+        if self._ascii:
+            return self._ascii[node.start_byte : node.end_byte]
+        return self.between(node.start_byte, node.end_byte)
 
     def between(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")
