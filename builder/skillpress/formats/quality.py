@@ -145,6 +145,8 @@ class Import(Struct, frozen=True, kw_only=True, omit_defaults=True):
     license_digest: Digest | None = None
     signer: SignerPin | None = None
     """For a catalog, who must have signed it."""
+    sequence: int | None = None
+    """For a catalog, the release that it came from. No earlier one may replace it."""
 
 
 class ImportLock(Struct, kw_only=True):

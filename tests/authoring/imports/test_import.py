@@ -8,6 +8,7 @@ import pytest
 
 from skillpress.authoring.imports import archives
 from skillpress.authoring.imports.addresses import parse_address
+from tests.client.publishing import Publisher
 from tests.support.repository import Symlink
 from tests.support.signing import Key
 from tests.support.skills import skill_md
@@ -276,6 +277,27 @@ def test_a_catalog_must_be_signed_by_the_named_key_and_be_intact(home, upstream,
     assert "no signature" in cli("import", tmp_path / "site", "--key", tmp_path / "up.pem").err
     next((tmp_path / "site").rglob("*.zip")).write_bytes(b"changed")
     assert cli("import", tmp_path / "site").out.endswith("1 skill added, 1 refused.\n")
+
+
+def test_sync_does_not_follow_a_catalog_back_to_an_earlier_release(home, cli, tmp_path):
+    publisher, site = Publisher(tmp_path / "publisher"), tmp_path / "site"
+    first = publisher.publish({"a/SKILL.md": skill_md("a"), "skillpress.toml": LEXICAL_ONLY})
+    second = publisher.publish({"a/mended.md": "Mended.\n"})
+    third = publisher.publish({"a/more.md": "More.\n"})
+
+    def run_with(release, *arguments):
+        shutil.rmtree(site, ignore_errors=True)
+        shutil.copytree(release, site)
+        return cli(*arguments)
+
+    run_with(second, "import", site)
+    home.commit()
+    before = home.lock()
+    refused = run_with(first, "sync")
+    assert (refused.code, home.lock()) == (1, before)
+    assert "gone back to before release number 2" in refused.out
+    run_with(third, "sync")
+    assert [it["sequence"] for it in home.lock().values()] == [3]
 
 
 def test_an_npm_package_is_fetched_and_its_scripts_never_run(

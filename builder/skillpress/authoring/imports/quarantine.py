@@ -60,6 +60,7 @@ class Arrival:
             license=name and one_line(name, 200),
             license_digest=digest_of(text) if text else None,
             signer=address.signer,
+            sequence=self.upstream.sequence,
         )
 
     def beside(self) -> Iterator[tuple[str, bytes]]:

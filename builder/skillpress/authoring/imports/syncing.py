@@ -118,8 +118,11 @@ def updates(
         if _content(new) == _content(old):
             outcome.current += 1
             # A newer commit alone is no change, or every run would open a pull request.
-            if msgspec.structs.replace(new, commit=old.commit) != old:
+            if msgspec.structs.replace(new, commit=old.commit, sequence=old.sequence) != old:
                 lock[folder], repointed = new, True
+        elif (new.sequence or 0) < (old.sequence or 0):
+            why = f"its catalog has gone back to before release number {old.sequence}"
+            outcome.refused.append(Refusal(folder, why))
         elif is_edited(home, folder, old) and is_edited(home, folder, new):
             at = f" at {upstream.commit:.10}" if upstream.commit else ""
             outcome.kept.append(Refusal(folder, f"it changed upstream{at}, but has local edits"))

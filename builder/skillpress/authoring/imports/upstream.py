@@ -52,6 +52,8 @@ class Upstream:
     skipped: list[Skipped] = field(default_factory=list)
     broken: list[Skipped] = field(default_factory=list)
     """A catalog's skills that could not be had, or failed verification."""
+    sequence: int | None = None
+    """The number of a catalog's release."""
 
     def offers(self, within: str = ".") -> list[Offer]:
         scope = self.source.scope if within == "." else within
@@ -182,5 +184,8 @@ def _catalog(
             plugins[path] = record.plugin
             if record.origin:
                 licenses[path] = record.origin.license
-        source = _of(ComposedTree(files), scratch)
-        return Upstream(address, source, catalog.root.commit, plugins, licenses, broken=broken)
+        source, root = _of(ComposedTree(files), scratch), catalog.root
+    sequence = root.release.sequence if root.release else None
+    return Upstream(
+        address, source, root.commit, plugins, licenses, broken=broken, sequence=sequence
+    )
