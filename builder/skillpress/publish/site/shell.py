@@ -16,6 +16,7 @@ _STYLESHEET = re.compile(r'<link rel="stylesheet" href="(assets/[^"]+)">')
 _WIDGETS = re.compile(
     r'<input class="md-toggle"[^>]*>|<label class="md-overlay"[^>]*></label>'
     r'|<div [^>]*component="(?:skip|announce|dialog)">\s*(?:<div[^>]*></div>\s*)?</div>'
+    r'| data-md-component="\w+"'
 )
 _ICONS_AND_COMMENTS = re.compile(r'--md-[\w-]+: ?url\("[^"]*"\);?|/\*.*?\*/', re.S)
 _RULE = re.compile(r"(?<=[{}])([^{}]+)\{[^{}]*\}")
