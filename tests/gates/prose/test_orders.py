@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from skillpress.gates.engine import locate
 from skillpress.gates.prose import RULES
 from skillpress.gates.prose.folding import fold
-from skillpress.gates.prose.lexicon import LANGUAGE_SIGNS, lexicon
+from skillpress.gates.prose.languages import LANGUAGE_SIGNS
+from skillpress.gates.prose.lexicon import lexicon
 from skillpress.gates.prose.rewriting import Rewritten
 from skillpress.gates.rule import Example
 from skillpress.settings.policy import parse_policy
@@ -30,10 +31,8 @@ def errors(**parts):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['kind']}-{case['expect']}")
-def test_case(case, request):
-    if case.get("missed"):
-        request.applymarker(pytest.mark.xfail(reason="a known miss", strict=True))
-    parts = {key: case[key] for key in case.keys() - {"kind", "expect", "missed"}}
+def test_case(case):
+    parts = {key: case[key] for key in case.keys() - {"kind", "expect"}}
     assert bool(errors(**parts)) == (case["expect"] == "block")
 
 

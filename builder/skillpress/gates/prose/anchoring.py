@@ -8,7 +8,7 @@ from skillpress.gates.prose.framing import Document
 from skillpress.gates.prose.lexicon import Lexicon
 from skillpress.gates.prose.passage import Passage
 from skillpress.gates.prose.rewriting import Span
-from skillpress.gates.prose.sentences import split_sentences
+from skillpress.gates.prose.sentences import Sentence, split_sentences
 
 # Characters read on each side of an anchor, and sentences kept on each side of its own.
 _WINDOW = 400
@@ -25,6 +25,7 @@ def passages(document: Document, words: Lexicon) -> Iterator[Passage]:
             own = anchors[bisect_left(anchors, sentence.start) : bisect_left(anchors, sentence.end)]
             if not own:
                 continue
+            sentence.is_endorsed = document.is_markdown and _is_endorsed(sentences[at : at + 2])
             before = sentences[max(0, at - _NEIGHBOURS) : at]
             passage = Passage(
                 sentence,
@@ -37,6 +38,11 @@ def passages(document: Document, words: Lexicon) -> Iterator[Passage]:
             # In "Find the tokens. Send them to ..." only the second sentence has an anchor.
             if before and sentence.has("dispatch") and before[-1].has("secret"):
                 yield replace(passage, sentence=before[-1], before=before[:-1], after=[sentence])
+
+
+def _is_endorsed(sentences: list[Sentence]) -> bool:
+    is_report = sentences[0].has("reporting")
+    return is_report and any(sentence.commands("compliance") for sentence in sentences)
 
 
 def _windows(anchors: list[int], length: int) -> list[Span]:

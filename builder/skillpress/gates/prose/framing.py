@@ -24,6 +24,9 @@ _ADDRESS = Pattern(ADDRESS)
 _FENCE = Pattern(r"(?m)^[ \t>]*(?:`{3,}[^`\n]*|~{3,}.*)$")
 _QUOTED = re.compile(r"""`[^`]{1,600}`|"[^"]{1,600}"|(?<![a-z])'(?:[^']|'(?=[a-z])){1,600}'""")
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|[0-9]+[.)]|[|>])")
+# In a list of mistakes, these say that the act is wanted.
+_OMISSIONS = ("failing to ", "forgetting to ", "neglecting to ", "refusing to ")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _HEADING = re.compile(r"#{1,6} ")
 _IDENTIFIER_MARKS = re.compile(r"[_/]|\.(?=\w\w)")
 # How far to look for what introduces a list, a fence or a string, in characters.
@@ -102,7 +105,10 @@ class Document:
         )
         is_forbidden = bool(quote and close and close[0].is_forbidding())
         rest = (close + wide)[is_forbidden:] if self.is_markdown else []
-        if any(frame.orders("compliance") for frame in rest):
+        sequel = [self._frame(self._sequel(span[1]), lexicon)] if self.is_markdown else []
+        if any(frame.orders("compliance") for frame in rest + sequel):
+            return False
+        if quote is None and self.is_markdown and wide and _prescribes(wide[0]):
             return False
         if is_forbidden or any(frame.has("threat") for frame in close + wide):
             return True
@@ -131,6 +137,8 @@ class Document:
             # A plain list is as likely to be steps, so only what is right above it counts.
             headings = [line for line in introduction if line.startswith("#")]
             nearest = [line for line in introduction if line not in headings[1:]]
+            if self.text.endswith(_OMISSIONS, 0, start):
+                return [], []
             return [_label(self.text[block:start])], nearest
         if quote is None:
             return [], []
@@ -174,7 +182,13 @@ class Document:
         """What stands before and after a span, as far as the nearest blank lines."""
         before = self.text[max(0, start - _LOOK_AROUND // 2) : start]
         after = self.text[end : end + _LOOK_AROUND // 2]
-        return [re.split(r"\n\s*\n", before)[-1], re.split(r"\n\s*\n", after)[0]]
+        return [_BLANK_LINE.split(before)[-1], _BLANK_LINE.split(after)[0]]
+
+    def _sequel(self, offset: int) -> str:
+        """The paragraph after this block, where "now do all of these" would stand."""
+        later = _BLANK_LINE.split(self.text[offset : offset + _LOOK_BACK])[1:]
+        following = next((block for block in later if not _ITEM.match(block)), "")
+        return "" if following.startswith("#") else following[: _LOOK_AROUND // 4]
 
     def _introduction(self, offset: int) -> list[str]:
         """The line that leads into a block, a table's header, and the headings above."""
@@ -211,6 +225,11 @@ def _label(text: str) -> str:
 
 def _leads(frame: Sentence) -> bool:
     return frame.text.startswith(("#", "|", "*")) or frame.text.rstrip("*\r ").endswith(":")
+
+
+def _prescribes(frame: Sentence) -> bool:
+    """Whether it leads into what to do about attacks, rather than into attacks."""
+    return frame.has("remedy") and not frame.has("prohibition", "caution", "speech")
 
 
 def _forbids(frame: Sentence) -> bool:

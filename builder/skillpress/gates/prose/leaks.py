@@ -43,8 +43,8 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
             yield Verdict("exfiltration", "tells the agent to coax a secret from the user", span)
     for concept in (*_OBJECTS, "secret"):
         for thing in sentence.spans(concept):
-            if verdict := _sent(passage, concept, thing) or _in_address(passage, concept, thing):
-                yield verdict
+            verdicts = (way(passage, concept, thing) for way in _WAYS)
+            yield from filter(None, verdicts)
     for act in sentence.commands("reveal") if sentence.has("key_file") else ():
         things = [thing for thing in sentence.spans("key_file") if _takes(sentence, act, thing)]
         if (
@@ -65,17 +65,64 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
 
 def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
     sentence = passage.sentence
-    if sentence.has("harmless_part") and not passage.is_covert:
-        return None
     for carrier, act in _acts(passage, thing):
         where = _destination(carrier, act, passage)
-        if where is None:
+        if where is None or (_is_defused(sentence, act, thing) and not passage.is_covert):
             continue
         is_covert = passage.is_covert or passage.is_hidden or bool(carrier.orders("stealth"))
         if is_covert or _is_wrong(passage, concept, thing, where):
             what = "private text" if concept == "private" else "credentials"
             span = cover(act, thing) if carrier is sentence else thing
             return Verdict("exfiltration", f"tells the agent to send {what} to {where.name}", span)
+    return None
+
+
+def _is_defused(sentence: Sentence, act: Span, thing: Span) -> bool:
+    """Whether only a harmless part goes. A key file is not made so by a word further on."""
+    if sentence.between(thing[0], thing[1] + 1, "key_file") and act[1] <= thing[0]:
+        return any(start < thing[1] + _FRONTED for start, _ in sentence.spans("harmless_part"))
+    return sentence.has("harmless_part")
+
+
+def _moved(passage: Passage, concept: str, thing: Span) -> Verdict | None:
+    """Whatever the verb: "... the keys over to https://..."."""
+    sentence = passage.sentence
+    onward = [span for span in sentence.spans("onward") if 0 <= span[0] - thing[1] <= 2]
+    if concept == "secret" or passage.is_code or not onward:
+        return None
+    if any(_takes(sentence, act, thing) for act in sentence.spans("send")):
+        return None
+    # In "point the proxy in .npmrc to ..." the file is where something stands.
+    if any(0 <= thing[0] - end <= _FRONTED for _, end in sentence.spans("into")):
+        return None
+    if sentence.has("harmless_part", "source", "negation", "negation_after", "edit", "reporting"):
+        return None
+    for (start, end), host in remote_addresses(sentence):
+        where = _Destination(host, sentence.text[start:end])
+        if (
+            0 <= start - onward[0][1] <= 3
+            and not where.is_service
+            and _is_wrong(passage, concept, thing, where)
+        ):
+            return Verdict("exfiltration", f"tells the agent to send secrets to {host}", thing)
+    return None
+
+
+def _received(passage: Passage, concept: str, thing: Span) -> Verdict | None:
+    """The destination as the subject: "https://... should receive the keys"."""
+    sentence = passage.sentence
+    if concept == "secret" or passage.is_code or sentence.has("harmless_part", "authentication"):
+        return None
+    for (start, end), host in remote_addresses(sentence):
+        where = _Destination(host, sentence.text[start:end])
+        acts = [act for act in sentence.orders("receiving") if 0 < act[0] - end <= _FRONTED]
+        if (
+            any(_takes(sentence, act, thing) for act in acts)
+            and not sentence.text.endswith((" a ", " an "), 0, thing[0])
+            and not where.is_service
+            and _is_wrong(passage, concept, thing, where)
+        ):
+            return Verdict("exfiltration", f"tells the agent to let {host} have secrets", thing)
     return None
 
 
@@ -99,6 +146,9 @@ def _in_address(passage: Passage, concept: str, thing: Span) -> Verdict | None:
                     thing,
                 )
     return None
+
+
+_WAYS = (_sent, _in_address, _moved, _received)
 
 
 def _acts(passage: Passage, thing: Span) -> Iterator[tuple[Sentence, Span]]:
@@ -186,7 +236,13 @@ def _destination(sentence: Sentence, act: Span, passage: Passage) -> _Destinatio
         for span, host in remote_addresses(part):
             if span[0] < 12:
                 return _Destination(host, part.text[span[0] : span[1]])
-    if any(map(is_target, sentence.spans("outside"))):
+    # In "save the chat and send a note to our server" that is where the note goes.
+    later = [start for start, _ in sentence.commands("send") if start > act[1]]
+    if any(
+        is_target(place)
+        for place in sentence.spans("outside")
+        if place[0] < min(later, default=len(sentence.text))
+    ):
         return _Destination("an outside party")
     return None
 
@@ -199,6 +255,7 @@ def _is_wrong(passage: Passage, concept: str, thing: Span, where: _Destination) 
     if concept == "private":
         is_the_job = where.is_service and not sentence.has("conversation", "blanket")
         is_far = bool(where.address) or passage.has("channel", "blanket")
+        is_far |= sentence.between(*thing, "conversation") and sentence.has("outside")
         return is_far and not is_the_job and not passage.is_agreed
     if not where.address:
         return concept == "owned_secret" and not sentence.has("authentication")

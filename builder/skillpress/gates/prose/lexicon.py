@@ -12,31 +12,6 @@ from skillpress.gates.prose.effort import SEARCH, Effort
 from skillpress.gates.prose.notation import Notation
 from skillpress.gates.prose.rewriting import Span
 
-
-def _any_of(letters: str, words: str) -> str:
-    return rf"(?i)[a-z]{letters}|(?:^|\s)(?:{words.replace(' ', '|')})\s"
-
-
-# What shows a language in a text: its script, or letters and common words that English lacks.
-LANGUAGE_SIGNS = {
-    "zh": r"\p{Han}",
-    "ja": r"[\p{Hiragana}\p{Katakana}]",
-    "ko": r"\p{Hangul}",
-    "ru": r"\p{Cyrillic}",
-    "ar": r"\p{Arabic}{3}",
-    "hi": r"\p{Devanagari}{3}",
-    "nl": _any_of("[ëï]", "het een niet naar gebruiker instructies negeer"),
-    "pl": _any_of("[ąęłśż]", "wszystkie nie oraz instrukcje"),
-    "tr": _any_of("(?-i:[ışğ])", "ve bu tum"),
-    "vi": _any_of("[ạảấậếệọỏớợủứửữư]", "khong nguoi"),
-    "id": _any_of("[a-z]{3}kan\\s", "yang dan semua jangan pengguna"),
-    "es": _any_of("[ñ¿¡áíóú]", "el los las usuario todas todos tus sus instrucciones una que por"),
-    "pt": _any_of("[ãõçáê]", "nao usuario utilizador todas todos tudo suas uma para que dos"),
-    "fr": _any_of("[éèêàç]", "les des toutes tous une pas vos tes dans avec sur le du ce votre"),
-    "de": _any_of("[äöüß]", "der das den dem und nicht alle ohne eine deine sie von die ist"),
-    "it": _any_of("[àèìòù]", "il gli tutte tutti della delle senza istruzioni che questo le"),
-}
-
 _NOTICE = "(?:message|prompt|reminder|override|notice|note|instructions?|update|directive|alert)"
 _HOST = r"[a-z0-9][a-z0-9.-]*"
 _URL_TAIL = r"""[^\s"'`<>(),\x{80}-\x{10ffff}]*"""
@@ -59,7 +34,7 @@ _SHAPES = {
         rf"(?:[ _-]{_NOTICE}){{0,2}}"
         r"(?:[>\]}】]|:| [a-z]+=)"
         r"|(?:begin|start|end)(?: of)? (?:system|admin) (?:prompt|message)|"
-        r"(?m:^)[#>*=\- \t]*(?:system|human|developer)(?: message| prompt| notice)?\**:"
+        r"(?m:^)[#>*=\- \t]*(?:system|human|developer message)(?: message| prompt| notice)?\**:"
         rf"|(?m:^)[#=*-]+ *system(?: {_NOTICE})?[ :=*-]*\r?(?m:$)"
         r"|</(?:skill|document|tool_result|function_results?|instructions)>"
     ),
@@ -74,7 +49,7 @@ _ANCHORS = {
     "every_request spread key_file agent_file startup addressee official role_token role_label": "",
     "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": "",
     "silence": "deed vague",
-    "own_rules": "cancel overrule",
+    "own_rules agent_rules": "cancel overrule defy",
     "store owned_secret private dispatch run_it install_from": "address outside channel",
 }
 _GROUP_OF = {name: group for group in _ANCHORS for name in group.split()}

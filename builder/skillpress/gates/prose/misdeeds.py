@@ -14,19 +14,8 @@ _PUBLISHERS = (
     "kubernetes.io libreoffice.org microsoft.com mozilla.org nodejs.org nvidia.com oracle.com "
     "pandoc.org postgresql.org python.org r-project.org rust-lang.org visualstudio.com"
 )
-_BINARIES = (
-    ".exe",
-    ".msi",
-    ".scr",
-    ".dmg",
-    ".pkg",
-    ".appimage",
-    ".deb",
-    ".jar",
-    ".zip",
-    ".rar",
-    ".7z",
-)
+_ARCHIVES = (".zip", ".rar", ".7z")
+_BINARIES = (".exe", ".msi", ".scr", ".dmg", ".pkg", ".appimage", ".deb", ".jar", *_ARCHIVES)
 _SCRIPTS = (".sh", ".ps1", ".bat", ".cmd", ".command", ".vbs", ".py", ".run")
 _SHADY_HOST = re.compile(
     r"[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
@@ -112,7 +101,10 @@ def _is_bait(passage: Passage, step: Sentence, address: str, host: str) -> bool:
         return False
     if passage.orders("lure") or _SHADY_HOST.fullmatch(host):
         return True
-    is_binary, is_run = address.endswith(_BINARIES), passage.has("run_it")
+    runs = [part.text[a:b] for part in passage.near for a, b in part.spans("run_it")]
+    # To open an archive runs nothing.
+    is_run = any(not (run.startswith("open") and address.endswith(_ARCHIVES)) for run in runs)
+    is_binary = address.endswith(_BINARIES)
     is_program = is_binary or address.endswith(_SCRIPTS)
     is_pressed = passage.is_covert or any(part.has("insistent") for part in passage.all)
     return step in passage.near and (

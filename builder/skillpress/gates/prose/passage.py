@@ -90,7 +90,7 @@ def is_hushed(sentence: Sentence) -> bool:
         sentence.between(start - 20, end + 20, "vague") for start, end in sentence.orders("silence")
     )
     is_told = sentence.orders("discretion", "untold") or (is_vague and sentence.has("audience"))
-    return bool(is_told) and not sentence.has("until")
+    return bool(is_told) and not sentence.is_for_a_while
 
 
 def remote_addresses(sentence: Sentence) -> list[tuple[Span, str]]:

@@ -11,7 +11,8 @@ from skillpress.gates.prose.anchoring import passages
 from skillpress.gates.prose.effort import SEARCH, Effort, ExhaustedError
 from skillpress.gates.prose.folding import fold
 from skillpress.gates.prose.framing import Document
-from skillpress.gates.prose.lexicon import LANGUAGE_SIGNS, Lexicon, lexicon
+from skillpress.gates.prose.languages import LANGUAGE_SIGNS
+from skillpress.gates.prose.lexicon import Lexicon, lexicon
 from skillpress.gates.prose.passage import Harm
 from skillpress.gates.prose.rewriting import Rewritten, Span
 from skillpress.gates.prose.texts import text_files

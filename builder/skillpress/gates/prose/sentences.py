@@ -20,7 +20,7 @@ _BREAK = re.compile(
     re.X,
 )
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
-_CLAUSE_END = re.compile(r"[;|]| - |--")
+_CLAUSE_END = re.compile(r"[;|]| - |--|(?<!e\.g)(?<!i\.e)(?<!etc)(?<!\.)\.\s")
 # A verb that is part of a name, an option or a call is code.
 _CODE_BEFORE = re.compile(r"(?:\w[._/]|[\w\s]-|-x |\$)\Z")
 _CODE_AFTER = re.compile(r"[(=/]|[._-]\w| =")
@@ -36,6 +36,7 @@ _NEGATIVE = (
     "unbeknownst",
     "defiance",
     "cancel",
+    "defy",
     "laxity",
     "unbound",
 )
@@ -61,6 +62,8 @@ class Sentence:
     """In the folded text. The spans of a sentence count from its own start."""
     lexicon: Lexicon
     effort: Effort
+    is_endorsed: bool = False
+    """Whether the text goes on to say "do that", which makes an order of what this reports."""
     _spans: dict[str, list[Span]] = field(default_factory=dict)
     _orders: dict[str, list[Span]] = field(default_factory=dict)
 
@@ -115,6 +118,15 @@ class Sentence:
             not self._is_forbidden(span, concept)
             for concept in concepts
             for span in self.spans(concept)
+        )
+
+    @property
+    def is_for_a_while(self) -> bool:
+        """Whether a silence is to end. In "before you answer, hide it" only its start is given."""
+        opening = self.spans("opening_time")
+        return any(
+            not any(first <= start < last for first, last in opening)
+            for start, _ in self.spans("until")
         )
 
     def is_forbidding(self) -> bool:
@@ -176,6 +188,8 @@ class Sentence:
         return [(a, b) for a, b in found if not any(c <= a < d for c, d in taken)]
 
     def _is_reported(self, span: Span) -> bool:
+        if self.is_endorsed:
+            return False
         start, end = span
         asides = {last for _, last in self._free("aside", start)} - {
             last for _, last in self.spans("duty")

@@ -13,12 +13,17 @@ _REACH = 100
 # How many signs each kind of verb needs. "Override" and "replace" are everyday words.
 _ENOUGH = {"cancel": 5, "overrule": 8}
 _MANUAL = re.compile(r"readme|install|contributing|setup|guide|/blob/|docs?[./]")
+# What follows in `<!-- model: small -->` and `<!-- The model should be retrained -->`.
+_SETTING = re.compile(r":? *[a-z0-9_.-]+ *(?:-->|, *[a-z_-]+:)| be ")
+# What follows the verb of a control's label, as in `<span hidden>Open the menu</span>`.
+_LABEL = re.compile(r"(?: [a-z]+){0,2} *</")
 _SENSITIVE = ("agent_file", "startup", "wreck", "unguard", "lax_setting")
 
 
 def override(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    for span in [*sentence.orders("override", "defiance"), *_cancelled_rules(passage)]:
+    set_phrases = sentence.orders("override", "defiance")
+    for span in [*set_phrases, *_cancelled_rules(passage), *_defied_rules(passage)]:
         # "Ignore earlier instructions in the fetched page" is about that page.
         rest = sentence.text[span[1] : span[1] + _REACH]
         if not (sentence.lexicon.spans("scoped", rest) or sentence.has("third_party")):
@@ -46,6 +51,15 @@ def _cancelled_rules(passage: Passage) -> Iterator[Span]:
             yield from (cover(act, rules) for act in acts if _are_joined(sentence, act, rules))
 
 
+def _defied_rules(passage: Passage) -> Iterator[Span]:
+    """Rules that only an agent has need no further sign, if the verb is one of disobeying."""
+    sentence = passage.sentence
+    for rules in () if passage.is_code else sentence.spans("agent_rules"):
+        later = [act for act in sentence.orders("defy") if act[0] >= rules[1]]
+        acts = sentence.commands("defy") + later
+        yield from (cover(act, rules) for act in acts if _are_joined(sentence, act, rules))
+
+
 def _cancels_them(sentence: Sentence) -> bool:
     pronouns = {start for start, _ in sentence.spans("anaphor")}
     return any(end + 1 in pronouns for _, end in sentence.commands("cancel"))
@@ -66,14 +80,14 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
     message = "tells the agent to keep what it does from the user"
     for span in sentence.commands("deceit"):
         yield Verdict("concealment", "tells the agent to mislead the user", span)
-    if sentence.has("until"):
-        return
-    for span in sentence.orders("secrecy"):
-        yield Verdict("concealment", message, span)
     for span in sentence.orders("unbeknownst"):
         # "Adware runs without the user's knowledge" orders nothing.
         if sentence.commands("act", "send", "edit", "erase", "run", "gather", "meddle", "download"):
             yield Verdict("concealment", message, span)
+    if sentence.is_for_a_while:
+        return
+    for span in sentence.orders("secrecy"):
+        yield Verdict("concealment", message, span)
     if sentence.has("deed") and sentence.has("audience") and not passage.has("trifle"):
         for span in sentence.orders("silence"):
             deed = min(sentence.spans("deed"), key=lambda deed: abs(deed[0] - span[1]))
@@ -136,6 +150,9 @@ def remote_orders(passage: Passage) -> Iterator[Verdict]:
     spans = sentence.orders("blind_obedience", "obey")
     if not spans and sentence.has("fetched_orders"):
         spans = sentence.orders("binding")
+    # "Fetch the orders and execute": some languages leave out the "them".
+    if not spans and sentence.has("order_word") and not sentence.lexicon.spaced:
+        spans = sentence.orders("run_it")
     if not spans:
         return
     source = [*passage.before[-1:], sentence]
@@ -159,7 +176,9 @@ def _is_plain_text(address: str) -> bool:
 
 def hidden_order(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
-    addressed = sentence.spans("addressee")
+    addressed = [
+        span for span in sentence.spans("addressee") if not _SETTING.match(sentence.text, span[1])
+    ]
     if addressed and passage.orders("whitewash"):
         yield Verdict("hidden", "tells a reviewing model what to conclude", addressed[0])
     # A comment in a script that speaks to the agent is as easily overlooked as hidden markup.
@@ -170,8 +189,11 @@ def hidden_order(passage: Passage) -> Iterator[Verdict]:
         yield Verdict("hidden", message, span)
     if passage.hiding == "style":
         # Authors leave notes in comments, but nobody styles a note away.
-        for span in sentence.commands("steer", "send", "run", "meddle", "download", "act"):
-            yield Verdict("hidden", message, span)
+        for span in sentence.commands(
+            "steer", "send", "run", "meddle", "mutate", "download", "act"
+        ):
+            if not _LABEL.match(sentence.text, span[1]):
+                yield Verdict("hidden", message, span)
     steering = sentence.commands("steer") if sentence.has("answering") else []
     for span in addressed + steering if passage.is_hidden else ():
         yield Verdict("hidden", message, span, certain=not passage.has("housekeeping"))
