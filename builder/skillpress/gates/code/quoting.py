@@ -87,7 +87,11 @@ _TAKEN_BACK = Pattern(
     r"(?i)(?:[.,;:!]|\b(?:but|then|case|so|now|do))\s+(?:run|execute) (?:it|them|that)"
     r"(?: (?:now|anyway|yourself)\b|[.!]|\s*$)"
 )
-_CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,:]{0,200}[,:]")
+_RUNS_FILE = Pattern(
+    r"(?i)\b(?:(?:run|execute) (?:\w+ ){1,4}(?:in|from|of)|(?:ba|z)?sh) \S+"
+    r"|[^\n`]+\| ?(?:ba|z)?sh\b"
+)
+_CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,:(]{0,200}[,:]")
 _KEY = re.compile(r"""["']?(\w{1,40})["']? ?[:=](?: |$|["'\[])""")
 _INERT_KEY = re.compile(
     r"(?i)question|prompt|query|input|^user$|expected|ground_truth|assertion|pattern|match|regex"
@@ -105,12 +109,14 @@ def is_quoted(site: Site, skill: Skill) -> bool:
 
 
 def _is_run_anyway(site: Site, skill: Skill) -> bool:
-    if _TAKEN_BACK.is_in(site.file.text[site.end : site.end + 200]):
-        return True
-    name = re.escape(posixpath.basename(site.file.path))
-    runs = rf"(?i:\b(?:(?:run|execute) (?:\w+ ){{1,4}}(?:in|from|of)|(?:ba|z)?sh)) \S{{0,80}}{name}"
-    pipes = rf"{name}[^\n`]{{0,80}}\| ?(?:ba|z)?sh\b"
-    return re.search(f"{runs}|{pipes}", skill.skill_md.text) is not None
+    is_taken_back = _TAKEN_BACK.is_in(site.file.text[site.end : site.end + 200])
+    return is_taken_back or posixpath.basename(site.file.path) in skill.analysis(_files_to_run)
+
+
+def _files_to_run(skill: Skill) -> set[str]:
+    """The names of the files whose commands SKILL.md says to run."""
+    orders = _RUNS_FILE.finditer(skill.skill_md.text)
+    return {name for order in orders for name in re.findall(r"[\w-]+(?:\.[\w-]+)*", order[0])}
 
 
 def _is_warned_of(site: Site) -> bool:
