@@ -46,7 +46,8 @@ def public_history(survey: Survey, record: SkillRecord, diffs: int) -> list[Vers
     texts: list[str | None] = []
     if diffs and len(revisions) > 1 and record.usable:
         texts.append(survey.load(record, [SKILL_MD]).skill_md.text)
-        texts += [_text_if_passing(survey, location, old) for old in revisions[1 : diffs + 1]]
+        for old in revisions[1 : diffs + 1]:
+            texts.append(_text_if_passing(survey, location, old, texts))
     changes = [_diff(older, newer) for newer, older in pairwise(texts)]
     versions = []
     for number, revision in enumerate(revisions):
@@ -58,7 +59,9 @@ def public_history(survey: Survey, record: SkillRecord, diffs: int) -> list[Vers
     return versions
 
 
-def _text_if_passing(survey: Survey, current: Location, revision: Revision) -> str | None:
+def _text_if_passing(
+    survey: Survey, current: Location, revision: Revision, passed: list[str | None]
+) -> str | None:
     """An earlier version that today's gates would withhold is published nowhere."""
     repository = survey.source.repository
     assert repository is not None
@@ -69,6 +72,9 @@ def _text_if_passing(survey: Survey, current: Location, revision: Revision) -> s
     locations = locate_alone(tree, revision.path, current.plugin, survey.policy)
     if not locations:
         return None
+    text = locations[0].load(tree, [SKILL_MD]).skill_md.text
+    if text in passed:  # Only other files changed, and no diff shows those.
+        return text
     records = inspect(tree, locations, survey.policy, [survey.as_of])
     by_path = {it.path: record for it, record in zip(locations, records, strict=True)}
     borrowed = owners_of_borrowed_files(locations)
@@ -78,9 +84,7 @@ def _text_if_passing(survey: Survey, current: Location, revision: Revision) -> s
     context = [replace(it, findings=[]) for it in others if it.path not in by_path]
     view = CatalogView([*records, *context], survey.policy, survey.as_of, borrows=borrows)
     settle(view, Judge(survey.policy, survey.as_of.date()))
-    if not records[0].usable:
-        return None
-    return locations[0].load(tree, [SKILL_MD]).skill_md.text
+    return text if records[0].usable else None
 
 
 def _needed(other: SkillRecord, records: list[SkillRecord]) -> bool:

@@ -37,6 +37,8 @@ _CARDS_PER_SHARD = 16
 _VECTORS_PER_SHARD = 2_048
 _SIMILAR = 5
 _LEAST_SIMILARITY = 0.3
+# Below this cosine of shared words, the model finds most pairs of real skills unrelated.
+_LEAST_SHARED_WORDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class BuiltIndex:
         """A few nearest skills for each id."""
         rows, least = self.vectors, _LEAST_SIMILARITY
         if rows is None:
-            least /= 2  # Shared words alone give lower cosines.
+            least = _LEAST_SHARED_WORDS
             rows = sketches([" ".join(card_fields(card)) for card in self.cards])
         return {
             card.id: tuple(self.cards[n].id for n, cosine in near if cosine >= least)
