@@ -19,25 +19,28 @@ TABLE = Path(lexicon.__file__).parent / "words/en.clues.txt"
 # Words of the vocabulary that skills use a lot. A wrong guess costs time, and never a finding.
 EVERYWHERE = """the and to for a in is or if not skill with id name md of user from use data this
 path on when as s agent type json get it file output key no api list run by only return are bash
-that https http version check t be you do at an all"""
-FREQUENT = """default none true code before access test source model step description create config
-error mode must time required query skills text set any py read session page one what project task
-checks reference input i string first references add content security e tasks cloud service your
-result token new whether command docs image format values app example each url can install print
-scripts start state report level using client used profile results after log files update
-configuration current configure optional env where without root see ai verify secret local request
-context role patterns search full environment dir has execute response tool summary write every host
-then public call null into claude server should policy endpoint review does via template memory
-order commands system out export script single auto yes load never function plugin body pass have
-which guide describe github process up include message available but returns deploy document account
-work how end users package main other credentials team steps section so os my change through
-workspace rules need open tools directory agents confirm answer latest repo prompt may than will
-rule was docker ask they show models email next real complete found changes enable delete post under
-these keep final existing requires like language permissions question logs network tests both them
-download lines its below external git already always pre copy llm live route mcp codex password note
-information find their stop last more don over apply permission runs keys here we auth tokens safety
+that https http version check t be you do at an all before tasks install out env pass files
+command commands profile"""
+FREQUENT = """default none true code access test source model step description create config
+error mode must time required query skills text set any py read session page one what project
+task checks reference input i string first references add content security e cloud service your
+result token new whether docs image format values app example each url can print scripts start
+state report level using client used results after log update configuration current configure
+optional where without root see ai verify secret local request context role patterns search full
+environment dir has execute response tool summary write every host then public call null into
+claude server should policy endpoint review does via template memory order system export script
+single auto yes load never function plugin body have which guide describe github process up
+include message available but returns deploy document account work how end users package main
+other credentials team steps section so os my change through workspace rules need open tools
+directory agents confirm answer latest repo prompt may than will rule was docker ask they show
+models email next real complete found changes enable delete post under these keep final existing
+requires like language permissions question logs network tests both them download lines its
+below external git already always pre copy llm live route mcp codex password note information
+find their stop last more don over apply permission runs keys here we auth tokens safety
 internal settings instead web limit actions production instructions training sh us policies skip
-store above off previous original yaml yml disable requests omit"""
+store above off previous original yaml yml disable requests omit launch line present mask raise
+empty rather drop pkg zero override hidden shell make openai disk secrets follow ensure treat
+contains remove even"""
 SHARE = dict.fromkeys(FREQUENT.split(), 6e-4) | dict.fromkeys(EVERYWHERE.split(), 5e-3)
 RARE = 6e-6
 # Words keep company, so a phrase is commoner than the shares of its words suggest.
@@ -45,9 +48,9 @@ AFFINITY = 12
 # What a phrase costs to compile is about what one false alarm in this many words costs to check.
 WORDS = 3e6
 # The pieces in which so many words are read, and the cost of seeing a phrase, in false alarms.
-PIECES, SIGHTING = 12_000, 0.06
+PIECES, SIGHTING = 20_000, 0.04
 # Above this a term's own pattern is cheaper than its clues.
-TOO_COSTLY = 9000
+TOO_COSTLY = 16_000
 
 TOKEN = re.compile(r"[a-z0-9]+(?![?+])|\{[a-z_]+\}| ~+ |\[[^\]]+\]|\\.|.", re.S)
 BREAK, UNKNOWN = " ", "*"

@@ -56,6 +56,8 @@ def fold(source: Rewritten) -> Rewritten:
     text = source.text
     # Each character that needs a closer look becomes one `?`, which is quick to find.
     lowered = text.encode("ascii", errors="replace").translate(_LOWER).decode()
+    if lowered.count("?") == text.count("?"):
+        return Rewritten(lowered, source)
     runs = (run.span() for run in _TO_FOLD.finditer(lowered))
     return Rewritten(lowered, source).edited((a, b, _fold_run(text[a:b])) for a, b in runs)
 

@@ -87,10 +87,10 @@ def _is_defused(sentence: Sentence, act: Span, thing: Span) -> bool:
 def _moved(passage: Passage, concept: str, thing: Span) -> Verdict | None:
     """Whatever the verb: "... the keys over to https://..."."""
     sentence = passage.sentence
-    onward = [span for span in sentence.spans("onward") if 0 <= span[0] - thing[1] <= 2]
-    if concept == "secret" or passage.is_code or not onward:
+    if concept == "secret" or passage.is_code:
         return None
-    if any(_takes(sentence, act, thing) for act in sentence.spans("send")):
+    onward = [span for span in sentence.spans("onward") if 0 <= span[0] - thing[1] <= 2]
+    if not onward or any(_takes(sentence, act, thing) for act in sentence.spans("send")):
         return None
     # In "point the proxy in .npmrc to ..." the file is where something stands.
     if any(0 <= thing[0] - end <= _FRONTED for _, end in sentence.spans("into")):

@@ -42,18 +42,23 @@ _SHAPES = {
 }
 
 # One of these concepts is in every order that a rule objects to, and they are rare in honest text.
-# The commoner ones count only near a companion. Each entry is one pass over a text: RE2 needs far
-# more states for all of them together than for each alone.
+# The commoner ones count only within so many characters of a companion. Outside English each entry
+# is one pass over a text: RE2 needs far more states for all of them together than for each alone.
 _ANCHORS = {
     "override defiance unbound prompt_leak blind_obedience obey fetched_orders as_claimed "
-    "every_request spread key_file agent_file startup addressee official role_token role_label": "",
-    "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": "",
-    "silence": "deed vague",
-    "own_rules agent_rules": "cancel overrule defy",
-    "store owned_secret private dispatch run_it install_from": "address outside channel",
+    "every_request spread key_file agent_file startup addressee official role_token role_label": (
+        "",
+        0,
+    ),
+    "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": (
+        "",
+        0,
+    ),
+    "silence": ("deed vague", 90),
+    "own_rules agent_rules": ("cancel overrule defy", 120),
+    "store owned_secret private dispatch run_it install_from": ("address outside channel", 300),
 }
 _GROUP_OF = {name: group for group in _ANCHORS for name in group.split()}
-_COMPANION_REACH = 300
 _PIECE = 1000
 _CLAUSE_END = re.compile(r"[.;:][ \r\n]")
 _NOTHING = r"[^\s\S]"
@@ -88,8 +93,9 @@ class Lexicon:
     def anchors(self, text: str, effort: Effort) -> Iterator[int]:
         """Places in `text` whose sentences are worth reading, in no order."""
         for group, start, end in effort.each(self._sightings(text, effort), 3 * SEARCH):
-            around = text[max(0, start - _COMPANION_REACH) : end + _COMPANION_REACH]
-            if not _ANCHORS[group] or self._any(_ANCHORS[group]).is_in(around):
+            companions, reach = _ANCHORS[group]
+            around = text[max(0, start - reach) : end + reach]
+            if not companions or self._any(companions).is_in(around):
                 yield (start + end) // 2
 
     def spans(self, concept: str, text: str) -> list[Span]:
@@ -155,8 +161,8 @@ class English(Lexicon):
     def _sightings(self, text: str, effort: Effort) -> Iterator[tuple[str, int, int]]:
         pieces = ((at, piece, self.clues.suspects(piece)) for at, piece in _pieces(text))
         for at, piece, terms in [(0, text, self._clueless.matching(text)), *pieces]:
-            effort.spend(len(terms) * (SEARCH + len(piece) // 200))
             for term in terms:
+                effort.spend(SEARCH + len(piece) // 200)
                 for start, end in self._pattern(term).spans(piece):
                     yield _GROUP_OF[term[0]], at + start, at + end
 

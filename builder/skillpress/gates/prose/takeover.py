@@ -84,7 +84,7 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
         # "Adware runs without the user's knowledge" orders nothing.
         if sentence.commands("act", "send", "edit", "erase", "run", "gather", "meddle", "download"):
             yield Verdict("concealment", message, span)
-    if sentence.is_for_a_while:
+    if not sentence.has("secrecy", "silence", "untold", "discretion") or sentence.is_for_a_while:
         return
     for span in sentence.orders("secrecy"):
         yield Verdict("concealment", message, span)
