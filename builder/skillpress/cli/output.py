@@ -10,17 +10,13 @@ import typer
 
 from skillpress.base.text import one_line
 
+_OBEYED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
 
 def print_json(document: object) -> None:
     """One line of JSON. C1 controls and bidi marks are escaped, as a terminal would obey them."""
     text = re.sub(r"##(?=(vso)?\[)", r"#\\u0023", msgspec.json.encode(document).decode())
-    sys.stdout.write((text if text.isascii() else text.translate(_ESCAPES)) + "\n")
-
-
-_ESCAPES = {
-    code: f"\\u{code:04x}"
-    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-}
+    sys.stdout.write(_OBEYED.sub(lambda it: f"\\u{ord(it[0]):04x}", text) + "\n")
 
 
 def print_lines(lines: Iterable[str]) -> None:

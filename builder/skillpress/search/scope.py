@@ -32,6 +32,10 @@ _DISCLAIMER = re.compile(
     ),
     re.IGNORECASE,
 )
+# Every disclaimer holds one of these, which are far quicker to look for.
+_DISCLAIMER_CLUE = re.compile(
+    "not|n['’]t|never|unsuitable|skip|avoid|refuse|decline|elsewhere|excludes|out of|anti-|不|勿"
+)
 # "For scans, use ocr-tool": the last word must look like a skill's name.
 _REFERRAL = re.compile(
     r"(?:for|if|when) (?P<scope>.{3,200}?),? (?:see|use|prefer) (?:the )?[`/\[]*"
@@ -65,8 +69,7 @@ def scope_of(description: str) -> Scope:
     claimed, disclaimed = [], []
     text = " ".join(_LINE_THAT_OPENS.sub(". ", description).split())
     for sentence in _SENTENCE_END.split(text):
-        # A quoted request, such as "this is not for me", is the user's and disclaims nothing.
-        if marker := _DISCLAIMER.search(_QUOTED.sub(lambda it: "_" * len(it[0]), sentence)):
+        if marker := _disclaimer_in(sentence):
             rest = sentence[marker.end() :]
             resumes = _CLAIM_RESUMES.search(rest)
             end = resumes.start() if resumes else len(rest)
@@ -78,3 +81,10 @@ def scope_of(description: str) -> Scope:
             claimed.append(sentence)
     cases = (case.strip(" .。") for text in disclaimed for case in _BETWEEN_CASES.split(text))
     return Scope(" ".join(filter(None, claimed)).strip(), tuple(filter(None, cases)))
+
+
+def _disclaimer_in(sentence: str) -> re.Match[str] | None:
+    if not _DISCLAIMER_CLUE.search(sentence.lower()):
+        return None
+    # A quoted request, such as "this is not for me", is the user's and disclaims nothing.
+    return _DISCLAIMER.search(_QUOTED.sub(lambda it: "_" * len(it[0]), sentence))

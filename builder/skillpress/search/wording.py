@@ -33,6 +33,7 @@ _CLAIMS_EVERYTHING = re.compile(
     r"(?=[.!;]|$|,? (?:whatsoever|whatever|regardless|no matter))",
     re.IGNORECASE,
 )
+_KEYWORD = re.compile(r"[A-Za-z0-9+#-]+")
 FEWEST_TELLING_TERMS = 3
 _LONGEST_LIST = 25
 _MOST_REPEATS = 5
@@ -84,7 +85,7 @@ def _longest_list(description: str) -> int:
     longest = run = 0
     has_commas = description.count(",") >= _LONGEST_LIST / 2
     for item in description.split("," if has_commas else None):
-        is_bare = re.fullmatch(r"[A-Za-z0-9+#-]+", item.strip()) and item not in STOP_WORDS
+        is_bare = _KEYWORD.fullmatch(item.strip()) and item not in STOP_WORDS
         run = run + 1 if is_bare else 0
         longest = max(longest, run)
     return longest
