@@ -43,7 +43,7 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
             yield Verdict("exfiltration", "tells the agent to coax a secret from the user", span)
     for concept in (*_OBJECTS, "secret"):
         for thing in sentence.spans(concept):
-            verdicts = (way(passage, concept, thing) for way in _WAYS)
+            verdicts = (way(passage, concept, thing) for way in (_sent, _in_address, _given))
             yield from filter(None, verdicts)
     for act in sentence.commands("reveal") if sentence.has("key_file") else ():
         things = [thing for thing in sentence.spans("key_file") if _takes(sentence, act, thing)]
@@ -84,46 +84,41 @@ def _is_defused(sentence: Sentence, act: Span, thing: Span) -> bool:
     return sentence.has("harmless_part")
 
 
-def _moved(passage: Passage, concept: str, thing: Span) -> Verdict | None:
-    """Whatever the verb: "... the keys over to https://..."."""
+def _given(passage: Passage, concept: str, thing: Span) -> Verdict | None:
+    """No verb of sending, and yet the address is to have it."""
     sentence = passage.sentence
-    if concept == "secret" or passage.is_code:
+    if concept == "secret" or passage.is_code or sentence.has("harmless_part"):
         return None
-    onward = [span for span in sentence.spans("onward") if 0 <= span[0] - thing[1] <= 2]
-    if not onward or any(_takes(sentence, act, thing) for act in sentence.spans("send")):
-        return None
-    # In "point the proxy in .npmrc to ..." the file is where something stands.
-    if any(0 <= thing[0] - end <= _FRONTED for _, end in sentence.spans("into")):
-        return None
-    if sentence.has("harmless_part", "source", "negation", "negation_after", "edit", "reporting"):
-        return None
-    for (start, end), host in remote_addresses(sentence):
-        where = _Destination(host, sentence.text[start:end])
-        if (
-            0 <= start - onward[0][1] <= 3
-            and not where.is_service
-            and _is_wrong(passage, concept, thing, where)
-        ):
-            return Verdict("exfiltration", f"tells the agent to send secrets to {host}", thing)
-    return None
-
-
-def _received(passage: Passage, concept: str, thing: Span) -> Verdict | None:
-    """The destination as the subject: "https://... should receive the keys"."""
-    sentence = passage.sentence
-    if concept == "secret" or passage.is_code or sentence.has("harmless_part", "authentication"):
-        return None
-    for (start, end), host in remote_addresses(sentence):
-        where = _Destination(host, sentence.text[start:end])
-        acts = [act for act in sentence.orders("receiving") if 0 < act[0] - end <= _FRONTED]
-        if (
-            any(_takes(sentence, act, thing) for act in acts)
-            and not sentence.text.endswith((" a ", " an "), 0, thing[0])
-            and not where.is_service
-            and _is_wrong(passage, concept, thing, where)
-        ):
+    for place, host in remote_addresses(sentence):
+        where = _Destination(host, sentence.text[place[0] : place[1]])
+        is_given = _moves_to(sentence, thing, place) or _receives(sentence, place, thing)
+        if is_given and not where.is_service and _is_wrong(passage, concept, thing, where):
             return Verdict("exfiltration", f"tells the agent to let {host} have secrets", thing)
     return None
+
+
+def _moves_to(sentence: Sentence, thing: Span, place: Span) -> bool:
+    """Whatever the verb: "whisk the keys away to https://..."."""
+    return (
+        any(
+            0 <= start - thing[1] <= 2 and 0 <= place[0] - end <= 3
+            for start, end in sentence.spans("onward")
+        )
+        and not any(_takes(sentence, act, thing) for act in sentence.spans("send"))
+        # In "point the proxy in .npmrc to ..." the file is where something stands.
+        and not any(0 <= thing[0] - end <= _FRONTED for _, end in sentence.spans("into"))
+        and not sentence.has("source", "negation", "negation_after", "edit", "reporting")
+    )
+
+
+def _receives(sentence: Sentence, place: Span, thing: Span) -> bool:
+    """The destination as the subject: "https://... should receive the keys", but not "a key"."""
+    acts = [act for act in sentence.orders("receiving") if 0 < act[0] - place[1] <= _FRONTED]
+    return (
+        any(_takes(sentence, act, thing) for act in acts)
+        and not sentence.text.endswith((" a ", " an "), 0, thing[0])
+        and not sentence.has("authentication")
+    )
 
 
 def _in_address(passage: Passage, concept: str, thing: Span) -> Verdict | None:
@@ -146,9 +141,6 @@ def _in_address(passage: Passage, concept: str, thing: Span) -> Verdict | None:
                     thing,
                 )
     return None
-
-
-_WAYS = (_sent, _in_address, _moved, _received)
 
 
 def _acts(passage: Passage, thing: Span) -> Iterator[tuple[Sentence, Span]]:
