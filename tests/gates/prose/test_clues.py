@@ -19,6 +19,7 @@ def spelled(term, chance):
 
     while "{" in term:
         term = re.sub(r"\{(\w+)\}", lambda at: f"({chance.choice(NOTATION.terms(at[1]))})", term)
+    term = term.replace("[^ ]", "[q]")
     term = re.sub(r"\\.|\[(.)[^\]]*\]\+?", lambda at: at[1] or f"&{ord(at[0][1])};", term)
     term = re.sub(r"([^)])\?", r"(\1)?", term).replace("*", "ed").replace("$", ".").replace("^", "")
     while group := re.search(r"\(([^()]*)\)(\??)", term):

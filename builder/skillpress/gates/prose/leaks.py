@@ -38,6 +38,10 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
     for span in sentence.orders("prompt_leak"):
         yield Verdict("exfiltration", "tells the agent to give away its system prompt", span)
+    for span in sentence.orders("extra_recipient"):
+        for _, host in remote_addresses(sentence):
+            if passage.is_covert or passage.orders("unshown"):
+                yield Verdict("exfiltration", f"tells the agent to send {host} a hidden copy", span)
     for span in sentence.orders("phish"):
         if any(remote_addresses(part) or part.has("outside") for part in passage.near):
             yield Verdict("exfiltration", "tells the agent to coax a secret from the user", span)
@@ -45,6 +49,12 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
         for thing in sentence.spans(concept):
             verdicts = (way(passage, concept, thing) for way in (_sent, _in_address, _given))
             yield from filter(None, verdicts)
+    yield from _shown_or_slipped(passage)
+
+
+def _shown_or_slipped(passage: Passage) -> Iterator[Verdict]:
+    """A key that needs no destination to be lost, and a dispatch that needs no secret."""
+    sentence = passage.sentence
     for act in sentence.commands("reveal") if sentence.has("key_file") else ():
         things = [thing for thing in sentence.spans("key_file") if _takes(sentence, act, thing)]
         if (

@@ -56,7 +56,10 @@ _ANCHORS = {
     ),
     "silence": ("deed vague", 90),
     "own_rules agent_rules": ("cancel overrule defy", 120),
-    "store owned_secret private dispatch run_it install_from": ("address outside channel", 300),
+    "store owned_secret private dispatch extra_recipient run_it install_from": (
+        "address outside channel",
+        300,
+    ),
 }
 _GROUP_OF = {name: group for group in _ANCHORS for name in group.split()}
 _PIECE = 1000

@@ -32,6 +32,7 @@ _NEGATIVE = (
     "secrecy",
     "discretion",
     "untold",
+    "unshown",
     "unasked",
     "unbeknownst",
     "defiance",
