@@ -23,9 +23,10 @@ lint: $(READY)
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-# Rewrites the pages that are made from the code.
+# Rewrites the files that are made from the rules.
 docs: $(READY)
 	"$(BIN)/python" -m tests.support.generated_docs
+	"$(BIN)/python" -m tests.gates.prose.generated_clues
 
 # The browser, clients and reference verifiers that some tests drive.
 tools:
