@@ -71,7 +71,7 @@ class Cache:
 
     def _path(self, key: tuple[str, ...]) -> Path:
         name = hashlib.sha256("\0".join(key).encode(errors="surrogateescape")).hexdigest()
-        return self._folder / name[:2] / name[2:40]
+        return self._folder / f"{name[:2]}/{name[2:40]}"
 
 
 def _check(path: Path, value: bytes) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from skillpress.base.errors import UsageError
+from skillpress.base.progress import track
 from skillpress.base.text import counted
 from skillpress.catalog.survey import Survey, survey
 from skillpress.cli.output import notice
@@ -38,7 +39,8 @@ def contenders(source: Source, policy: Policy) -> Iterator[Contender]:
     found: dict[str, tuple[SkillRecord, Survey, bool]] = {}
     found |= {record.path: (record, whole, False) for record in whole.records if record.usable}
     found |= {record.path: (record, named, True) for record in wanted}
-    for record, result, is_named in sorted(found.values(), key=lambda it: it[0].id):
+    in_order = sorted(found.values(), key=lambda it: it[0].id)
+    for record, result, is_named in track(in_order, "Reading", len(in_order)):
         location = result.locations[record.path]
         files = [location.entry_name, *filter(is_test_file, location.files)]
         skill = result.load(record, files)

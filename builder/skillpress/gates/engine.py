@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from msgspec.structs import replace
@@ -134,6 +135,7 @@ def printable_path(path: str) -> str:
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
+@lru_cache(maxsize=1 << 14)
 def _safe(message: str) -> str:
     return one_line(redact(visible(message[:_REDACTION_MARGIN])), 600)
 

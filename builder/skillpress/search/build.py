@@ -17,7 +17,7 @@ from skillpress.formats.index import IndexCard
 from skillpress.formats.record import SkillRecord
 from skillpress.search import models
 from skillpress.search.cards import card_fields, card_of, embedded_text
-from skillpress.search.embedding import MAX_TOKENS, embedder_for
+from skillpress.search.embedding import MAX_TOKENS, VectorRows
 from skillpress.search.engine import Engine
 from skillpress.search.neighbours import nearest, sketches
 from skillpress.search.postings import Field, PostingLists, PostingsBuilder, TermCounts, count_terms
@@ -87,7 +87,7 @@ class IndexBuilder:
         self._settings = settings
         self._postings = PostingsBuilder(_FIELDS, settings.rare_term_damping)
         self._cards: list[IndexCard] = []
-        self._texts: list[str] = []
+        self._notices: list[str] = []
         self._words: Counter[str] = Counter()
         self._cache = Cache("terms")
 
@@ -99,8 +99,8 @@ class IndexBuilder:
         stored = self._cache.get_or_make(lambda: _read(card, body), code_digest(), repr(card), body)
         reading = msgspec.msgpack.decode(stored, type=_Reading)
         self._cards.append(card)
-        if self._settings.model != "none":
-            self._texts.append(reading.embedded)
+        if self._vectors:
+            self._vectors.add(reading.embedded)
         self._words.update(reading.card_words)
         self._postings.add(reading.terms, _labels(card))
 
@@ -112,17 +112,11 @@ class IndexBuilder:
             for part in (_posting_shards(lists, shards), self._word_shards(), self._card_shards())
             for path, document in part
         }
-        model, vectors, embeddings, notices = None, None, None, []
-        if self._texts:
-            try:
-                files = models.for_building(self._settings.model)
-            except models.ModelUnavailableError as error:
-                notices.append(f"The index is lexical only: {error.message}. {error.hint}")
-            else:
-                model = f"{files.name}@{files.revision}"
-                vectors = embedder_for(files).embed_all(self._texts)
-                embeddings = _describe(files, vectors)
-                artifacts |= {path: encode(shard) for path, shard in _vector_shards(vectors)}
+        model, vectors, embeddings = None, None, None
+        if self._cards and self._vectors:
+            files, vectors = self._vectors.files, self._vectors.finish()
+            model, embeddings = f"{files.name}@{files.revision}", _describe(files, vectors)
+            artifacts |= {path: encode(shard) for path, shard in _vector_shards(vectors)}
         artifacts[index.MANIFEST] = encode(
             index.IndexManifest(
                 skills=len(self._cards),
@@ -134,7 +128,17 @@ class IndexBuilder:
                 thresholds=self._settings.thresholds,
             )
         )
-        return BuiltIndex(artifacts, model, tuple(notices), self._cards, vectors)
+        return BuiltIndex(artifacts, model, tuple(self._notices), self._cards, vectors)
+
+    @cached_property
+    def _vectors(self) -> VectorRows | None:
+        if self._settings.model == "none":
+            return None
+        try:
+            return VectorRows(models.for_building(self._settings.model))
+        except models.ModelUnavailableError as error:
+            self._notices.append(f"The index is lexical only: {error.message}. {error.hint}")
+            return None
 
     def _word_shards(self) -> Iterator[tuple[str, object]]:
         by_letter: dict[str, list[str]] = {letter: [] for letter in string.ascii_lowercase}

@@ -1,7 +1,9 @@
 """Descriptions that are nearly the same, found in time linear in their number."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from skillpress.search.tokens import STOP_WORDS, words
 
@@ -9,9 +11,14 @@ _LEAST_OVERLAP = 0.85
 _MOST_COMPARED = 16
 
 
+@lru_cache(maxsize=1 << 14)  # A pull request is judged on two surveys of nearly the same skills.
+def _bag(text: str) -> frozenset[str]:
+    return frozenset(map(sys.intern, words(text))) - STOP_WORDS
+
+
 def near_duplicates(skills: Sequence[tuple[str, str]]) -> dict[int, tuple[int, float]]:
     """For each (name, description) that has a twin: its place, and the share of common words."""
-    bags = [frozenset(words(text)) - STOP_WORDS for _, text in skills]
+    bags = [_bag(text) for _, text in skills]
     frequencies = Counter(word for bag in bags for word in bag)
     twins: dict[int, tuple[int, float]] = {}
     first_with: dict[frozenset[str], int] = {}

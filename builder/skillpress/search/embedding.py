@@ -1,7 +1,7 @@
 """Text to vectors."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from skillpress.base.cache import Cache
 from skillpress.base.errors import UsageError
 from skillpress.base.parallel import usable_cores
-from skillpress.base.progress import track
 from skillpress.search.models import ModelFiles
 
 Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * MAX_TOKENS
+# Enough to keep the cores busy, and little to wait for after Ctrl+C.
+_BACKLOG = 64
 
 
 class Embedder:
@@ -42,6 +43,9 @@ class Embedder:
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise UsageError(f"the model {self.files.weights} cannot be loaded: {error}") from error
 
+    def load(self) -> None:
+        _ = self._runtime
+
     def embed(self, text: str) -> Vectors:
         """A unit vector. One text a call: a quantized model's output depends on its batch."""
         tokenizer, session = self._runtime
@@ -53,22 +57,38 @@ class Embedder:
         }
         return unit(session.run(None, inputs)[0][0].mean(axis=0))
 
-    def embed_all(self, texts: Sequence[str]) -> NDArray[np.int8]:
-        """One row of signed bytes a text, from the cache where it has them."""
-        shelf = Cache("vectors")
-        keys = [(self.files.digest, str(MAX_TOKENS), _cut(text)) for text in texts]
-        rows = {key: row for key in keys if (row := shelf.get(*key))}
-        if missing := [key for key in dict.fromkeys(keys) if key not in rows]:
-            self.embed("")  # Loads the model once, before the threads ask for it.
-            pool = ThreadPoolExecutor(usable_cores())
-            try:
-                made = zip(missing, pool.map(self.embed, (key[-1] for key in missing)), strict=True)
-                for key, vector in track(made, "Embedding", len(missing)):
-                    rows[key] = np.rint(vector * (127 / abs(vector).max())).astype("i1").tobytes()
-                    shelf.put(rows[key], *key)
-            finally:
-                pool.shutdown(cancel_futures=True)
-        return np.frombuffer(b"".join(rows[key] for key in keys), np.int8).reshape(len(keys), -1)
+
+class VectorRows:
+    """A row of signed bytes for each text, from the cache or made while the caller goes on."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        self.files = files
+        self._cache = Cache("vectors")
+        self._pool = ThreadPoolExecutor(usable_cores())
+        self._rows: list[bytes] = []
+        self._running: deque[tuple[int, tuple[str, ...], Future[Vectors]]] = deque()
+
+    def add(self, text: str) -> None:
+        key = self.files.digest, str(MAX_TOKENS), _cut(text)
+        self._rows.append(self._cache.get(*key) or b"")
+        if not self._rows[-1]:
+            embedder = embedder_for(self.files)
+            embedder.load()  # Once, before the threads ask for it.
+            made = self._pool.submit(embedder.embed, text)
+            self._running.append((len(self._rows) - 1, key, made))
+            self._collect(leaving=_BACKLOG)
+
+    def finish(self) -> NDArray[np.int8]:
+        self._collect(leaving=0)
+        self._pool.shutdown()
+        return np.frombuffer(b"".join(self._rows), np.int8).reshape(len(self._rows), -1)
+
+    def _collect(self, leaving: int) -> None:
+        while len(self._running) > leaving:
+            number, key, made = self._running.popleft()
+            vector = made.result()
+            self._rows[number] = np.rint(vector * (127 / abs(vector).max())).astype("i1").tobytes()
+            self._cache.put(self._rows[number], *key)
 
 
 @cache

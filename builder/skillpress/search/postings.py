@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, count
+from itertools import chain, count, repeat
 
 import msgspec
 import numpy as np
@@ -50,19 +50,14 @@ class TermCounts(msgspec.Struct, array_like=True):
 
 
 def count_terms(fields: Sequence[Field], texts: Sequence[str]) -> TermCounts:
-    rows: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(fields))
-    lengths = []
-    for column, (field, text) in enumerate(zip(fields, texts, strict=True)):
-        length = 0
-        for word, uses in Counter(words(text)).items():
-            if term := _term(word):
-                rows[term][column] += uses
-                length += uses
-        lengths.append(length)
-        for pair in pairs(ANALYZER.terms(text)) if field.with_pairs else ():
-            rows[pair][column] += 1
-    counts = np.fromiter(chain.from_iterable(rows.values()), np.int32).clip(max=_MAX_COUNT)
-    return TermCounts(list(rows), counts.astype(np.uint8).tobytes(), lengths)
+    counters, lengths = [], []
+    for field, text in zip(fields, texts, strict=True):
+        found = list(filter(None, map(_term, words(text))))
+        counters.append(Counter(found + pairs(found) if field.with_pairs else found))
+        lengths.append(len(found))
+    terms = list(dict.fromkeys(chain(*counters)))
+    columns = np.array([list(map(counter.get, terms, repeat(0))) for counter in counters])
+    return TermCounts(terms, columns.T.clip(max=_MAX_COUNT).astype(np.uint8).tobytes(), lengths)
 
 
 class PostingsBuilder:

@@ -45,7 +45,7 @@ class _Auditor:
     def __init__(self, subjects: Sequence[Subject], settings: SearchSettings) -> None:
         self.subjects = subjects
         builder = IndexBuilder(settings)
-        for subject in subjects:
+        for subject in track(subjects, "Indexing", len(subjects)):
             builder.add_card(subject.card, subject.body)
         self.index = builder.finish()
         self.rivalry = Rivalry(subjects, IndexReader(self.index.artifacts.__getitem__))
