@@ -31,8 +31,23 @@ def test_what_is_shown(text, shown):
     assert shown in parse(text).html()
 
 
-@pytest.mark.parametrize("text", [">" * 50_000 + " a", "*a **a " * 9000 + "a** a* " * 9000])
-def test_deep_nesting_is_shown_as_plain_text(text):
+TANGLES = {
+    "quotes": "> " * 50_000 + "a",
+    "quotes without spaces": ">" * 900_000 + " a",
+    "emphasis": "*a **a " * 9000 + "a** a* " * 9000,
+    "addresses": "www._" * 200_000,
+    "brackets after an address": "http://a.example/" + ")." * 500_000,
+    "short rows of a wide table": "|a" * 1000 + "\n" + "|-" * 1000 + "\n" + "a\n" * 1000,
+}
+
+
+def test_a_large_honest_table_is_still_a_table():
+    rows = ["|a" * 40, "|-" * 40, *["|1" * 40] * 2000]
+    assert parse("\n".join(rows)).html().count("<td>") == 80_000
+
+
+@pytest.mark.parametrize("text", TANGLES.values(), ids=TANGLES)
+def test_tangled_markdown_is_shown_as_plain_text(text):
     assert parse(text).html().startswith('<pre class="raw">')
 
 

@@ -220,6 +220,16 @@ def test_markdown_that_is_nearly_all_marks_is_refused_unread(repo):
     assert records["a"].files == ()
 
 
+@pytest.mark.parametrize(
+    ("line", "errors"),
+    [("> " * 1000, {"over-limit"}), ("1. - >" * 400, {"over-limit"}), ("-" * 5000, set())],
+    ids=["quotes", "mixed", "a long rule"],
+)
+def test_markdown_has_a_limit_on_depth(repo, line, errors):
+    records, _ = found(repo, {"a/SKILL.md": skill_md("a"), "a/deep.md": f"Deep:\n\n{line}a\n"})
+    assert rules_of(records["a"], "error") == errors
+
+
 def test_no_waiver_publishes_a_skill_without_instructions(repo):
     files = {"skillpress.toml": '[gates.severity]\nsymlink-escapes = "off"\n'}
     records, _ = found(repo, files, {"a/SKILL.md": "/etc/motd"})

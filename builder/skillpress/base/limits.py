@@ -17,6 +17,8 @@ class Limits:
     skill_bytes: int = 100 * MIB
     markdown_marks: int = 2_000_000
     """Line ends and characters such as `*` and `[`, in all of a skill's Markdown."""
+    markdown_depth: int = 1_000
+    """Quotes and lists opened on one line."""
     path_length: int = 1_024
     """In characters, within a skill. macOS can unpack nothing longer."""
     nested_skills: int = 8

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from skillpress.base.limits import LIMITS, describe_size
 from skillpress.skill.file import File
-from skillpress.skill.markdown import count_marks
+from skillpress.skill.markdown import excess_in
 from skillpress.skill.package import Gap, Skill
 from skillpress.source.tree import EXECUTABLE, SUBMODULE, SYMLINK, Tree, is_within, join
 
@@ -38,8 +38,7 @@ class Location:
                 None if real == join(self.path, name) else real,
             )
         gaps = (*self.gaps,)
-        if _has_too_many_marks([it.data for it in files.values() if it.is_markdown]):
-            excess = f"its Markdown has more than {LIMITS.markdown_marks:,} lines and marks"
+        if excess := excess_in([it.data for it in files.values() if it.is_markdown]):
             files, gaps = {}, (Gap("over-limit", self.entry_name, excess),)
         return Skill(self.path, files, self.entry_name, self.plugin, gaps, self.root_name)
 
@@ -56,11 +55,6 @@ class Location:
         target = tree.resolve(join(self.path, self.entry_name))
         if target.kind == "file":
             _Collector(tree, self).add_file(self.entry_name, target.path)
-
-
-def _has_too_many_marks(documents: list[bytes]) -> bool:
-    most = LIMITS.markdown_marks
-    return sum(map(len, documents)) > most and sum(map(count_marks, documents)) > most
 
 
 class _OverLimitError(Exception):

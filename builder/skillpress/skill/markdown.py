@@ -1,5 +1,6 @@
 """The parts of a CommonMark document that rules ask about, with their places in the file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -9,9 +10,15 @@ from typing import Any
 import msgspec
 import pyromark
 
+from skillpress.base.limits import LIMITS
+
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 _WANTED_TAGS = frozenset(("CodeBlock", "Heading", "Image", "Link"))
 _UNMARKED = bytes(set(range(256)) - set(b"\n\r*_`[<>|&\\"))
+_OPENERS_ALIKE = bytes.maketrans(b" \t-+*.)0123456789", b">" * 17)
+_TOO_DEEP = re.compile(
+    rb"(?<![^\r\n])(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])[ \t])){%d}" % LIMITS.markdown_depth
+)
 _BLOCK = 256
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
@@ -62,9 +69,23 @@ class Markdown:
     """HTML blocks, inline tags and comments."""
 
 
-def count_marks(data: bytes) -> int:
-    """The bytes that can start an element. Parsing costs time and memory for each."""
+def excess_in(documents: list[bytes]) -> str | None:
+    """Which limit a skill's Markdown is past. Parsing costs memory by marks, and time by depth."""
+    most = LIMITS.markdown_marks
+    if sum(map(len, documents)) > most and sum(map(_count_marks, documents)) > most:
+        return f"its Markdown has more than {most:,} lines and marks"
+    if any(map(_is_too_deep, documents)):
+        return f"its Markdown opens {LIMITS.markdown_depth:,} quotes or lists on one line"
+    return None
+
+
+def _count_marks(data: bytes) -> int:
     return len(data.translate(None, _UNMARKED))
+
+
+def _is_too_deep(data: bytes) -> bool:
+    has_long_run = b">" * LIMITS.markdown_depth in data.translate(_OPENERS_ALIKE)
+    return has_long_run and _TOO_DEEP.search(data) is not None
 
 
 def parse_markdown(text: str, offset: int = 0) -> Markdown:

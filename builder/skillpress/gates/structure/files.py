@@ -103,6 +103,7 @@ def object_missing(skill: Skill, policy: Policy) -> Iterator[Hit]:
     f"frontmatter; {describe_size(LIMITS.file_bytes)} for any other file; and "
     f"{LIMITS.skill_files:,} files, {describe_size(LIMITS.skill_bytes)}, paths of "
     f"{LIMITS.path_length:,} characters, {LIMITS.markdown_marks:,} lines and marks of Markdown, "
+    f"{LIMITS.markdown_depth:,} quotes or lists opened on one line, "
     f"and {LIMITS.nested_skills} levels of skills in a skill.",
     fix="Make it smaller. For a skill at the root, `catalog.exclude` leaves paths out.",
     owasp=("AST08",),

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape, unescape
-from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -15,6 +14,7 @@ import nh3
 from markupsafe import Markup
 
 from skillpress.publish.site.invisible import spelled_out
+from skillpress.publish.site.tangles import is_tangled, is_too_deep
 
 _EXTENSIONS = comrak.ExtensionOptions()
 _EXTENSIONS.table = _EXTENSIONS.strikethrough = _EXTENSIONS.autolink = True
@@ -51,8 +51,6 @@ _HTML_BLOCK = re.compile(
 _DEFINITION = re.compile(r"^( {0,3})(\[[^\[\]\n]+\])(:.*)", re.M)
 _META_FIRST = re.compile(r'<code( data-meta="[^"]*")( class="[^"]*")')
 _WEB = re.compile(r"https?://|mailto:", re.I)
-_DEEPEST = 100
-_MANY_TAGS = 4000
 
 
 class Heading(NamedTuple):
@@ -121,11 +119,13 @@ class Document:
 
 def parse(text: str) -> Document:
     """Headings go one level down, as the page has its own title."""
+    if is_tangled(text):
+        return _as_plain_text(text)
     html = comrak.render_markdown(_show_definitions(text), _EXTENSIONS, None, _RENDERING)
     html = html.replace("\ufdd0", "").replace("\ufdd1\n\n", "\n").replace("\ufdd1", "")
     html = _META_FIRST.sub(r"<code\2\1", html)  # comrak writes these two in hash order.
-    if _is_too_deep(html):
-        return Document([], f'<pre class="raw"><code>{escape(text)}</code></pre>')
+    if is_too_deep(html):
+        return _as_plain_text(text)
     html = _HTML_BLOCK.sub(
         lambda it: f'{it[1]}<pre class="raw"><code>{it[2].rstrip()}</code></pre>',
         "<p></p>\n" + html,
@@ -168,12 +168,8 @@ def _show_definitions(text: str) -> str:
     return _DEFINITION.sub(show, text)
 
 
-def _is_too_deep(html: str) -> bool:
-    """HTML parsers, ours and the browser's, take time by the square of the depth."""
-    if html.count("<") < _MANY_TAGS:
-        return False
-    closings = re.findall(r"<(/?)(?:blockquote|div|ul|ol|em|strong|del)\b", html)
-    return max(accumulate(-1 if closing else 1 for closing in closings), default=0) > _DEEPEST
+def _as_plain_text(text: str) -> Document:
+    return Document([], f'<pre class="raw"><code>{escape(text)}</code></pre>')
 
 
 def _anchor(target: Target, text: str) -> str:
