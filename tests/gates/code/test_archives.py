@@ -82,3 +82,8 @@ def test_ordinary_media_is_quiet():
         "a.docx": zipped({"[Content_Types].xml": b"<a/>", "word/document.xml": b"<b/>"}),
     }
     assert findings(files=files) == []
+
+
+def test_markdown_in_an_archive_has_the_same_limits():
+    members = {"deep.md": "> " * LIMITS.markdown_depth + "a", "run.sh": SCRIPT}
+    assert verdicts(files={"a.zip": zipped(members)}) == UNREAD | {("remote-code", "error")}

@@ -11,6 +11,7 @@ from skillpress.base.limits import LIMITS, describe_size
 from skillpress.base.text import one_line
 from skillpress.gates.code.media import medium_of
 from skillpress.skill.file import File
+from skillpress.skill.markdown import excess_in
 from skillpress.skill.package import Skill
 
 MEMBER_MARK = "!/"
@@ -56,6 +57,10 @@ def open_archives(skill: Skill) -> Unpacked:
                 pending.append((member, depth + 1))
         except Exception as error:  # Each decompressor has its own errors for damaged input.
             result.problems.append((file.path, one_line(str(error), 100) or "it is damaged"))
+    documents = [member for member in result.members if member.is_markdown]
+    if excess := excess_in([member.data for member in documents]):
+        result.problems.append((documents[0].path.partition(MEMBER_MARK)[0], excess))
+        result.members = [member for member in result.members if not member.is_markdown]
     return result
 
 
