@@ -115,7 +115,7 @@ def _report(found: Survey, output: Format) -> None:
 
 def _run(found: Survey, bench: Bench, problems: list[str]) -> Iterator[EvalResult]:
     for record in found.records:
-        if record.lifecycle in ("retired", "disabled"):
+        if record.withdrawn:
             continue
         if all(file.path != CASES_FILE for file in record.files):
             continue

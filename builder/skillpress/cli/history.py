@@ -1,9 +1,10 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from skillpress.base.errors import UsageError
+from skillpress.cli.options import FormatOption
 from skillpress.cli.output import notice, print_json, print_lines
 from skillpress.source.source import open_source
 
@@ -17,9 +18,7 @@ def command(
         typer.Option("--diff", metavar="A B", help="Compare two versions, commits or tags."),
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many changes to show.")] = 30,
-    output: Annotated[
-        Literal["text", "json"], typer.Option("--format", help="How to report.")
-    ] = "text",
+    output: FormatOption = "text",
 ) -> None:
     """Show who changed a skill, when and how, across renames."""
     from skillpress.formats.diff import Diff

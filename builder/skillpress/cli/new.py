@@ -1,12 +1,10 @@
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from skillpress.base.text import one_line
 from skillpress.cli import model_options as llm
-from skillpress.cli.output import notice, print_lines
+from skillpress.cli.output import notice, print_lines, shown_path
 
 
 def command(
@@ -33,9 +31,7 @@ def command(
     asks = describe and (llm_command or llm_url)
     model = choose_model(llm_command, llm_url, llm_model, llm_timeout) if asks else None
     started = start_skill(name, parent, describe, model)
-    here = Path.cwd().resolve()
-    file = started.file.relative_to(here) if started.file.is_relative_to(here) else started.file
-    print_lines([one_line(f"Wrote {os.fspath(file)}")])
+    print_lines([f"Wrote {shown_path(started.file)}"])
     if started.is_draft:
         notice("It is a draft. Read it, then remove `skillpress.status` to publish it.")
     else:

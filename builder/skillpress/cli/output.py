@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 import msgspec
 import typer
@@ -28,6 +29,12 @@ def print_lines(lines: Iterable[str]) -> None:
 def _inert(text: str) -> str:
     """CI runners obey `##[` and `##vso[` anywhere in a line, and `::` at its start."""
     return re.sub(r"(?m)^(\s*:):", r"\1 :", re.sub(r"##(vso)?\[", r"## \1[", text))
+
+
+def shown_path(path: Path) -> str:
+    """From the current folder, if it lies below that."""
+    here = Path.cwd().resolve()
+    return one_line(str(path.relative_to(here) if path.is_relative_to(here) else path))
 
 
 def notice(message: str) -> None:

@@ -28,7 +28,7 @@ class Contender:
 def contenders(source: Source, policy: Policy) -> Iterator[Contender]:
     """In the order of ids. A named skill counts even as a draft or withheld, being worked on."""
     named = survey(source, policy).require_skills()
-    in_use = [it for it in named.records if it.lifecycle not in ("retired", "disabled")]
+    in_use = [it for it in named.records if not it.withdrawn]
     wanted = [record for record in in_use if record.description]
     hint = "`skillpress check` says more."
     if not wanted:

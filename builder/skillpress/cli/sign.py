@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from skillpress.base.text import counted, one_line
+from skillpress.base.text import counted
 from skillpress.cli import signer_options
-from skillpress.cli.output import complain, notice, print_lines
+from skillpress.cli.output import complain, notice, print_lines, shown_path
 from skillpress.formats.trust import Signature
 from skillpress.skill.package import SIGNATURE_FILE
 
@@ -30,7 +30,7 @@ def command(
     kept, failed, reasons = 0, False, set()
     notices: list[str] = []
     for outcome in sign_skills(paths or [Path()], signer, force, notices):
-        place, signature = _shown(outcome.path), outcome.signature
+        place, signature = shown_path(outcome.path), outcome.signature
         if problem := _problem(place, signature):
             complain(*problem)
             failed = True
@@ -47,11 +47,6 @@ def command(
         notice(f"The signature earns no tier here: {reason}.")
     if failed:
         raise typer.Exit(1)
-
-
-def _shown(path: Path) -> str:
-    here = Path.cwd().resolve()
-    return one_line(str(path.relative_to(here) if path.is_relative_to(here) else path))
 
 
 def _problem(place: str, signature: Signature) -> tuple[str, str] | None:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from skillpress.base.digests import hex_of
 from skillpress.formats.document import SCHEMA
 from skillpress.formats.trust import SignerPin
 
@@ -160,7 +161,7 @@ def result_path(skill_id: str) -> str:
 
 
 def license_path(digest: str) -> str:
-    return f"{LICENSES_FOLDER}/{digest.removeprefix('sha256:')[:16]}.txt"
+    return f"{LICENSES_FOLDER}/{hex_of(digest)[:16]}.txt"
 
 
 def evidence_path(name: str) -> str:

@@ -106,6 +106,11 @@ class SkillRecord(Card, kw_only=True):
         return self.status == "published" and self.lifecycle not in ("draft", "disabled")
 
     @property
+    def withdrawn(self) -> bool:
+        """Retired or switched off. Unlike a draft or a withheld skill, nobody is working on it."""
+        return self.lifecycle in ("retired", "disabled")
+
+    @property
     def usable(self) -> bool:
         """Whether it can be found, read and installed."""
         return self.listed and self.lifecycle != "retired"

@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from skillpress.formats.findings import Severity
-from skillpress.settings.section import Section
+from skillpress.settings.section import Section, Text
 
 Profile = Literal["spec", "claude-code", "claude-ai", "codex", "openclaw", "hermes"]
-Text = Annotated[str, Meta(min_length=1)]
 
 
 class Waiver(Section, frozen=True, kw_only=True):

@@ -6,10 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from skillpress.settings.section import Section
+from skillpress.settings.section import Section, Text
 from skillpress.settings.trust import Publisher, TrustSettings
-
-Text = Annotated[str, Meta(min_length=1)]
 
 
 class Takedown(Section, frozen=True, kw_only=True):

@@ -9,11 +9,7 @@ from skillpress.formats.record import SkillRecord
 
 def dependencies_in(records: Sequence[SkillRecord]) -> Iterator[tuple[SkillRecord, Dependency]]:
     """Nobody can use a retired or switched-off skill, so what it needs no longer matters."""
-    askers = [
-        it
-        for it in records
-        if it.composition.requires and it.lifecycle not in ("retired", "disabled")
-    ]
+    askers = [it for it in records if it.composition.requires and not it.withdrawn]
     directory = Directory.of(records if askers else ())
     return ((it, found) for it in askers for found in directory.dependencies(it))
 
