@@ -13,6 +13,8 @@ from skillpress.settings.policy import Policy
 from skillpress.skill.file import File
 from skillpress.skill.package import Skill
 
+SECURITY_GATES: tuple[Gate, ...] = ("content", "capability", "provenance")
+
 OWASP = {
     "AST01": "Malicious Skills",
     "AST02": "Supply Chain Compromise",
@@ -126,7 +128,7 @@ class Rule:
 
     @property
     def is_security(self) -> bool:
-        return self.gate in ("content", "capability", "provenance")
+        return self.gate in SECURITY_GATES
 
     def on_skill(self, check: SkillCheck) -> "SkillRule":
         """For a check that reads one skill. It may depend on that and the policy alone."""

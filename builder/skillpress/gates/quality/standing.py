@@ -4,11 +4,11 @@ from skillpress.base.digests import skill_digest
 from skillpress.base.globs import matches
 from skillpress.formats.quality import Promotion
 from skillpress.formats.record import SkillRecord
+from skillpress.gates.rule import SECURITY_GATES
 from skillpress.settings.policy import Policy
 from skillpress.skill.package import SIGNATURE_FILE
 
 _PROMOTION_SCORE = 70
-_SECURITY_GATES = ("content", "capability", "provenance")
 _SHORTFALLS = {
     "not-run": "it has no result",
     "claimed": "its result is only a claim",
@@ -87,7 +87,7 @@ def _wanting(record: SkillRecord, policy: Policy) -> str | None:
     doubts = {
         it.rule
         for it in record.findings
-        if it.gate in _SECURITY_GATES and it.severity == "warning" and not it.waived
+        if it.gate in SECURITY_GATES and it.severity == "warning" and not it.waived
     }
     if doubts:
         return f"It has security warnings: {', '.join(sorted(doubts))}."
