@@ -7,12 +7,11 @@ from typing import NamedTuple
 from skillpress.base.text import counted, estimate_tokens
 from skillpress.formats.quality import Quality, Reason, Score
 from skillpress.gates.quality.cases import CASES_FILE
+from skillpress.gates.structure.spec import ADVISED_LINES, ADVISED_TOKENS
 from skillpress.skill.fields import DESCRIPTION_LENGTH
 from skillpress.skill.package import Skill
 from skillpress.skill.references import references
 
-# The specification's advice for SKILL.md.
-_MOST_LINES, _MOST_TOKENS = 500, 5000
 _PARAGRAPH_TOKENS = 200
 _ENOUGH_TERMS = 12
 
@@ -175,10 +174,10 @@ def _composability(skill: Skill) -> Iterator[_Signal]:
     tokens = estimate_tokens(skill.skill_md.body.replace("\r\n", "\n"))
     yield _Signal(
         20,
-        _MOST_TOKENS / max(tokens, 1),
+        ADVISED_TOKENS / max(tokens, 1),
         "It leaves room in the context for other skills.",
         f"Its instructions take about {tokens:,} tokens.",
-        f"Move detail into linked files, until SKILL.md is under {_MOST_TOKENS:,} tokens.",
+        f"Move detail into linked files, until SKILL.md is under {ADVISED_TOKENS:,} tokens.",
     )
     outside = _links(skill, "outside")
     yield _Signal(
@@ -224,10 +223,10 @@ def _maintainability(skill: Skill) -> Iterator[_Signal]:
     lines = file.body.count("\n")
     yield _Signal(
         10,
-        _MOST_LINES / max(lines, 1),
+        ADVISED_LINES / max(lines, 1),
         "It is short enough to review.",
         f"SKILL.md has {lines:,} lines.",
-        f"Move detail into linked files, until SKILL.md is under {_MOST_LINES} lines.",
+        f"Move detail into linked files, until SKILL.md is under {ADVISED_LINES} lines.",
     )
     yield _Signal(
         10,

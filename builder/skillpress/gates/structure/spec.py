@@ -14,8 +14,8 @@ from skillpress.skill.package import SKILL_MD, Skill
 from skillpress.skill.plugins import as_name
 
 _NAME_BYTES = 3 * NAME_LENGTH
-_ADVISED_LINES = 500
-_ADVISED_TOKENS = 5000
+ADVISED_LINES = 500
+ADVISED_TOKENS = 5000
 _CLAUDE_CODE_LISTING = 1536
 
 
@@ -237,7 +237,7 @@ def body_size(skill: Skill, policy: Policy) -> Iterator[Hit]:
     lines, tokens = body.count("\n"), estimate_tokens(body)
     if not body.strip():
         yield Hit("no instructions follow the frontmatter", severity="warning", fix="Write them.")
-    elif lines > _ADVISED_LINES or tokens > _ADVISED_TOKENS:
+    elif lines > ADVISED_LINES or tokens > ADVISED_TOKENS:
         yield Hit(f"the instructions are {lines:,} lines and about {tokens:,} tokens long")
 
 
