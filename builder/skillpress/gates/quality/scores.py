@@ -145,22 +145,22 @@ def _reusability(skill: Skill) -> Iterator[_Signal]:
 def _composability(skill: Skill) -> Iterator[_Signal]:
     fields, titles = skill.fields, _titles(skill)
     needs = any(map(fields.items, ("preconditions", "required-tools", "requires")))
+    says_needs = bool(_INPUTS.search(titles))
     yield _Signal(
         25,
-        1 if needs or fields.text("compatibility") else 0.8 * bool(_INPUTS.search(titles)),
+        1 if needs or fields.text("compatibility") else 0.8 * says_needs,
         "It declares what it needs.",
-        "Only its text says what it needs."
-        if _INPUTS.search(titles)
-        else "It does not say what it needs.",
+        "Only its text says what it needs." if says_needs else "It does not say what it needs.",
         "List what it needs in `skillpress.required-tools` or `skillpress.preconditions`.",
     )
     gives = any(map(fields.items, ("provides", "completion-checks")))
+    says_result = bool(_OUTPUTS.search(titles))
     yield _Signal(
         25,
-        1 if gives else 0.8 * bool(_OUTPUTS.search(titles)),
+        1 if gives else 0.8 * says_result,
         "It declares its result.",
         "Only its text describes its result."
-        if _OUTPUTS.search(titles)
+        if says_result
         else "It does not describe its result.",
         "Say what a finished job looks like in `skillpress.completion-checks`.",
     )
@@ -195,7 +195,7 @@ def _links(skill: Skill, *states: str) -> int:
 
 
 def _maintainability(skill: Skill) -> Iterator[_Signal]:
-    file, prose = skill.skill_md, skill.analysis(_prose)
+    file, prose = skill.skill_md, _prose(skill)
     broken = _links(skill, "broken", "wrong-case")
     yield _Signal(
         20,
