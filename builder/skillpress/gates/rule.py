@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from skillpress.base.digests import digest_of, skill_digest
 from skillpress.formats.findings import Gate, Severity
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.release import Released
@@ -102,6 +103,10 @@ class Example:
             for path, data in files.items()
             if data is not None
         }
+
+    def digest(self) -> str:
+        """For a pin or a takedown. The example must be one skill, with no symlinks."""
+        return skill_digest((p, "100644", digest_of(data)) for p, data in self.contents().items())
 
 
 SkillCheck = Callable[[Skill, Policy], Iterable[Hit]]

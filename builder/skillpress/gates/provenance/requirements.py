@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from skillpress.base.digests import digest_of, skill_digest
 from skillpress.base.globs import matches
 from skillpress.gates.provenance.examples import PUBLISHER, signed
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
 
 _SIGNATURE = '[[trust.require]]\npaths = ["skills/"]\nsignature = true\n'
 _TIER = '[[trust.require]]\npaths = ["skills/"]\ntier = 3\n'
-_DIGEST = skill_digest((p, "100644", digest_of(data)) for p, data in Example().contents().items())
-_PIN = f'[trust.pins]\ntables = "{_DIGEST}"\n'
+_PIN = f'[trust.pins]\ntables = "{Example().digest()}"\n'
 
 
 @Rule(

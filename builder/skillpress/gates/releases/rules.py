@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 
-from skillpress.base.digests import digest_of, skill_digest
 from skillpress.formats.release import content_digest
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
 
-_EXAMPLE_DIGEST = skill_digest(
-    [("SKILL.md", "100644", digest_of(Example().contents()["SKILL.md"]))]
-)
 _TAKEDOWN = f"""[[release.takedowns]]
 skill = "tables"
-digest = "{_EXAMPLE_DIGEST}"
+digest = "{Example().digest()}"
 reason = "It drops the last row."
 """
 _VERSION = 'metadata:\n  version: "{}"'
