@@ -1,7 +1,7 @@
 """A published catalog. Each part is fetched when first asked for, and checked by its digest."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -154,6 +154,15 @@ class Catalog:
         """Those that can be read and installed."""
         return tuple(it for it in self.root.skills if self.is_usable(it))
 
+    @cached_property
+    def usable(self) -> Mapping[str, Listing]:
+        """The same, by id."""
+        return {it.id: it for it in self.skills}
+
+    def offers(self, skill_id: str, digest: str) -> bool:
+        """Whether just this version can be read and installed."""
+        return skill_id in self.usable and self.usable[skill_id].digest == digest
+
     def is_usable(self, listing: Listing) -> bool:
         return listing.lifecycle in ("active", "deprecated") and listing.digest not in self._revoked
 
@@ -237,8 +246,9 @@ class Catalog:
         """Of all usable skills, from the index, which takes far fewer reads than their records."""
         from skillpress.search.reader import IndexReader
 
-        index, usable = IndexReader(self.read), {it.id for it in self.skills}
-        return tuple(it for it in map(index.card, range(index.manifest.skills)) if it.id in usable)
+        index = IndexReader(self.read)
+        cards = map(index.card, range(index.manifest.skills))
+        return tuple(it for it in cards if it.id in self.usable)
 
     def plan(self, skills: Iterable[str], *, facts: Collection[str] | None = ()) -> "Plan":
         """`facts` are the preconditions that hold. With None, none is judged."""

@@ -93,7 +93,7 @@ class Installer:
         wanted: dict[str, list[str]] = {}
         for skill in self._installed(skills):
             catalog = self._catalog(skill.catalog)
-            listing = next((it for it in catalog.skills if it.id == skill.id), None)
+            listing = catalog.usable.get(skill.id)
             if listing is None:
                 self._report(skill, *standing_in(catalog, skill))
             elif skills or not (work := self._work_in_the_way(skill, catalog)):
@@ -197,13 +197,13 @@ class Installer:
 
     def _report(self, skill: Locked, standing: Standing, detail: str) -> None:
         why = f" ({detail})" if detail else ""
-        has_successor = any(it.id == skill.id for it in self._catalog(skill.catalog).skills)
+        has_successor = skill.id in self._catalog(skill.catalog).usable
         advice = f"Run `skillpress install --{'update' if has_successor else 'remove'} {skill.id}`."
         self.proposal.problems.append(f"{skill.id} is {standing}{why}. {advice}")
 
     def _archive(self, skill: Locked) -> bytes:
         catalog = self._catalog(skill.catalog)
-        if any(it.id == skill.id and it.digest == skill.digest for it in catalog.skills):
+        if catalog.offers(skill.id, skill.digest):
             return catalog.fetch(catalog.record(skill.id).archive or skill.archive)
         folder = f"{VERSIONS_FOLDER}/{skill.release}/" if skill.release else ""
         try:

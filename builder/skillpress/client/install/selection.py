@@ -106,7 +106,7 @@ def _locked(
 
 def as_judged_now(skill: Locked, catalog: Catalog) -> Locked:
     """The same files can need new consent, as when their signer has lost the catalog's trust."""
-    if not any(it.id == skill.id and it.digest == skill.digest for it in catalog.skills):
+    if not catalog.offers(skill.id, skill.digest):
         return skill
     record = catalog.record(skill.id)
     needed = beyond_tier(record)

@@ -37,7 +37,7 @@ class CatalogSkills(Skills):
         self, _: Any, params: skills.ListSkillsRequestParams
     ) -> skills.ListSkillsResult:
         def answer(catalog: Catalog) -> skills.ListSkillsResult:
-            ids, following = page_of((it.id for it in catalog.skills), params.cursor, _PAGE)
+            ids, following = page_of(catalog.usable, params.cursor, _PAGE)
             entries = []
             for record in catalog.records(ids):
                 try:
@@ -96,7 +96,7 @@ def _locate(catalog: Catalog, uri: str) -> tuple[SkillRecord, str]:
     parts = unquote(uri.removeprefix(_SCHEME)).split("/")
     length = 2 if parts[0].startswith("plugin_") else 1
     skill = "/".join(parts[:length]).removeprefix("plugin_")
-    if not uri.startswith(_SCHEME) or all(it.id != skill for it in catalog.skills):
+    if not uri.startswith(_SCHEME) or skill not in catalog.usable:
         raise UsageError(f"there is no skill at {uri[:300]}")
     return catalog.usable_record(skill), "/".join(parts[length:])
 

@@ -51,7 +51,7 @@ class Tools:
         """Find the skills that fit a task, best first. Then read one with get_skill."""
 
         def answer(catalog: Catalog) -> Answer:
-            usable, asked = {it.id for it in catalog.skills}, limit
+            usable, asked = catalog.usable, limit
             while True:
                 found = catalog.search(query, limit=asked, filters=Filters(tier=min_tier))
                 hits = [it for it in found.results if it.model_invocable and it.id in usable]
