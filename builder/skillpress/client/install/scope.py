@@ -45,7 +45,9 @@ class Scope:
         upwards = (start, *start.parents)
         top = next((n for n, it in enumerate(upwards) if (it / ".git").exists()), 0)
         root = next((it for it in upwards[: top + 1] if (it / LOCK_FILE).exists()), start)
-        return cls(root, root / LOCK_FILE)._inside(root / LOCK_FILE)
+        scope = cls(root, root / LOCK_FILE)
+        scope._require_inside(scope.lock_file)
+        return scope
 
     @classmethod
     def of_user(cls) -> "Scope":
@@ -58,11 +60,11 @@ class Scope:
 
     def shelf(self, agent: str) -> Path:
         shelf = (self._home_of(agent) / "skills").resolve()
-        self._inside(shelf.parent)
+        self._require_inside(shelf.parent)
         return shelf
 
     def shelves(self) -> list[Path]:
-        """Those that exist, and that we may write to."""
+        """Those that we may write to, whether or not they exist."""
         found = {(self._home_of(agent) / "skills").resolve() for agent in AGENTS}
         return sorted(it for it in found if self.is_user or it.parent.is_relative_to(self.root))
 
@@ -88,11 +90,10 @@ class Scope:
         moved = os.environ.get("CLAUDE_CONFIG_DIR") if agent == "claude-code" else None
         return Path(moved) if moved and self.is_user else self.root / AGENTS[agent][self.is_user]
 
-    def _inside(self, path: Path) -> "Scope":
+    def _require_inside(self, path: Path) -> None:
         """A cloned project's symlinks must not lead its lock file's skills anywhere else."""
         if not (self.is_user or path.resolve().is_relative_to(self.root)):
             raise UsageError(
                 f"a symlink leads out of the project, to {path.resolve()}",
                 "To install outside a project, use --user.",
             )
-        return self
