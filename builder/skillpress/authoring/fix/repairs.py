@@ -20,8 +20,10 @@ from skillpress.skill.nodes import Mapping, Scalar
 from skillpress.skill.package import Skill
 from skillpress.skill.plugins import as_name
 
+JOINERS = {"words": " ", "terms": ", ", "phrases": "; "}
+"""What separates the items of a list that is written as one string, by the field's shape."""
+
 _TEXT_FIELDS = ("name", "license", *PROSE_FIELDS)
-_JOINERS = {"words": " ", "terms": ", ", "phrases": "; "}
 _MOST_STEPS = 200
 
 
@@ -180,5 +182,5 @@ def _should_move(declaration: Declaration, name: str, profile: str | None) -> bo
 
 def _flattened(value: Value | None, name: str) -> str:
     if isinstance(value, tuple):
-        return _JOINERS[OWN_FIELDS[name].shape].join(value)
+        return JOINERS[OWN_FIELDS[name].shape].join(value)
     return str(value).lower() if isinstance(value, bool) else str(value)

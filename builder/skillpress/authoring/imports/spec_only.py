@@ -8,14 +8,12 @@ from typing import Any
 
 import yaml
 
-from skillpress.authoring.fix.repairs import with_text
+from skillpress.authoring.fix.repairs import JOINERS, with_text
 from skillpress.authoring.fix.yaml_edits import quoted
 from skillpress.base.errors import SkillpressError
 from skillpress.skill.fields import DESCRIPTION_LENGTH, HOST_FIELDS, OWN_FIELDS, SPEC_FIELDS
 from skillpress.skill.nodes import Mapping, Node, Scalar, Sequence, scalars
 from skillpress.skill.package import SIGNATURE_FILE, Skill
-
-_JOINERS = {"terms": ", ", "phrases": "; "}
 
 
 def spec_only(skill: Skill, notices: list[str]) -> Skill:
@@ -75,7 +73,7 @@ def _metadata(skill: Skill) -> dict[str, str]:
         if declared := skill.fields.declaration(name):
             place = declared.place
             key = name if place == ("metadata", name) else f"skillpress.{name}"
-            values[key] = _flat(declared.entry.value, _JOINERS.get(field.shape, " "))
+            values[key] = _flat(declared.entry.value, JOINERS.get(field.shape, " "))
     return values
 
 
