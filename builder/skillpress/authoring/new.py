@@ -11,7 +11,6 @@ import yaml
 
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.text import one_line
-from skillpress.catalog.records import outline
 from skillpress.gates.engine import check_skill
 from skillpress.gates.secrets import redact
 from skillpress.model.adapter import LanguageModel, ask_for
@@ -66,7 +65,7 @@ def start_skill(
         path = folder.relative_to(source.root).as_posix()
         skill_id = "/".join(filter(None, [Plugins(source.tree.read_small).around(path), name]))
         for location in locations:
-            if outline(location.load_entry(source.tree)).id == skill_id:
+            if location.load_entry(source.tree).id == skill_id:
                 raise UsageError(f"there is already a skill called {skill_id}, in {location.path}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} already exists")
