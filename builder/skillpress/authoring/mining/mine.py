@@ -89,12 +89,14 @@ def _screened(runs: Sequence[Run], notices: list[str]) -> list[Run]:
 def _uncovered(
     found: Sequence[Recurrence], skills: Sequence[Skill], policy: Policy, notices: list[str]
 ) -> Iterator[Recurrence]:
+    if not found:
+        return
     index = IndexBuilder(replace(policy.settings.search, model="none"))
     records = {skill.id: (outline(skill), skill) for skill in skills}
     living = [records[it] for it in sorted(records) if records[it][0].lifecycle != "retired"]
     for record, skill in living:
         index.add(replace(record, lifecycle="active"), skill)
-    engine = index.finish().engine() if living and found else None
+    engine = index.finish().engine() if living else None
     for recurrence in found:
         if engine and (owner := _covering(engine, recurrence)):
             notices.append(f"Covered by {owner}: {summary_of(recurrence)}")

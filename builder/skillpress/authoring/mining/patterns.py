@@ -74,8 +74,8 @@ def _failures_in(run: Run) -> dict[tuple[tuple[str, ...], str], str | None]:
         elif steps and call.error and not (is_editing(steps[-1]) or call.was_refused):
             found[(steps[-1],), _signature(call.error)] = None if run.failed else worked_next
     if run.error and not found:
-        vague = run.error == "it failed" and worked_next
-        found[(worked_next,) if vague and worked_next else (), _signature(run.error)] = None
+        blamed = (worked_next,) if worked_next and run.error == "it failed" else ()
+        found[blamed, _signature(run.error)] = None
     return found
 
 

@@ -69,7 +69,7 @@ def _reads_as_injection(text: str) -> bool:
 def _without_secrets(text: str) -> str:
     """Unlike `redact`, this leaves not even a secret's first letters."""
     pieces, reached = [], 0
-    for start, end in sorted(secret_spans(text)):
+    for start, end in secret_spans(text):
         pieces += [text[reached:start], "…"]
         reached = max(reached, end)
     return "".join([*pieces, text[reached:]])
