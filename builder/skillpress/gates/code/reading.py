@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from skillpress.gates.code import unasked
-from skillpress.gates.code.archives import open_archives
+from skillpress.gates.code.archives import unpacked
 from skillpress.gates.code.documents import bare_commands, shown_code
 from skillpress.gates.code.effects import (
     MOST_PIECES,
@@ -55,7 +55,7 @@ def _read(skill: Skill) -> Reading:
     reading = Reading()
     files: dict[str, File] = {}
     texts = []
-    for file in [*skill.files.values(), *skill.analysis(open_archives).members]:
+    for file in [*skill.files.values(), *unpacked(skill)]:
         medium = medium_of(file)
         is_code = medium in ("data", "media") and suffix_language(file.path) not in (
             None,
