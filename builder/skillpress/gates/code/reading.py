@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -158,7 +158,7 @@ def _languages(file: File) -> list[Language]:
 
 def _read_document(machine: Machine, file: File, is_entry: bool) -> None:
     """A variable set in one fence is often used in the next."""
-    processes: dict[Language, Process] = {}
+    shell_names: dict[str, Any] = {}
     machine.unpacked = None
     machine.checked.clear()
     machine.exported.clear()
@@ -166,5 +166,4 @@ def _read_document(machine: Machine, file: File, is_entry: bool) -> None:
         site = Site(file, 0, len(file.text), "document")
         machine.run(Piece(language, literal(file.text), site, int), Process())
     for piece in _within_limit(machine, file, shown_code(file, is_entry)):
-        names = processes.setdefault(piece.language, Process()).names
-        machine.run(piece, Process(names=names if piece.language == "shell" else {}))
+        machine.run(piece, Process(names=shell_names if piece.language == "shell" else {}))
