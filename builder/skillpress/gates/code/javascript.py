@@ -264,8 +264,10 @@ class _JavaScript(Evaluator):
         parts = [self.value(part) for part in [left, *reversed(operands)]]
         if operator == "+":
             return self.add(parts)
-        result = parts[0] if operator in ("||", "??", "&&") else Value()
-        for part in parts[1:] if result is parts[0] else ():
+        if operator not in ("||", "??", "&&"):
+            return Value()
+        result = parts[0]
+        for part in parts[1:]:
             result = either(part, result)
         return result
 

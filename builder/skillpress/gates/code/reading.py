@@ -142,11 +142,13 @@ def _skim(machine: Machine, site: Site) -> None:
 
 def _languages(file: File) -> list[Language]:
     """Its first line and its name may disagree, and either can be what it is run as."""
+    if file.is_markdown:
+        return []
     head = file.data[:200].decode("utf-8-sig", errors="replace")
     named = filter(None, [shebang_language(head), suffix_language(file.path)])
     languages = list(dict.fromkeys(named))
-    if languages == ["javascript", "typescript"] or (file.is_markdown and languages):
-        return languages[-1:] if not file.is_markdown else []
+    if languages == ["javascript", "typescript"]:
+        return ["typescript"]
     if (
         not languages
         and _NEVER_TEXT.search(file.path.lower())
