@@ -158,7 +158,7 @@ def _list(call: Call) -> Value:
 
 
 def _temporary(call: Call) -> Value:
-    path = "/tmp/" + hole(Mark.NAMED, f"tmp{call.machine.site.start}")
+    path = call.machine.temporary_path()
     if call.method == "mkstemp":
         return sequence([Value(path), Value(path)])
     return Value(path=path, fields={"name": Value(path)}) if "File" in call.method else Value(path)

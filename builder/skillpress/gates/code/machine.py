@@ -151,6 +151,10 @@ class Machine:
         is_relative = self.folder and not path.startswith(("/", "~")) and not is_hole(path[:1])
         return places.normal(f"{self.folder}/{path}" if is_relative else path)
 
+    def temporary_path(self) -> str:
+        """A scratch file's name is unknown, but the same wherever this call's result is used."""
+        return "/tmp/" + hole(Mark.NAMED, f"tmp{self.site.start}")
+
     def read(self, path: str) -> str:
         if path == UNKNOWN:
             return UNKNOWN

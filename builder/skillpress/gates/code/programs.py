@@ -304,10 +304,6 @@ def _gpg(command: Command) -> str:
     return blur(_other(command), filters.decoder(command))
 
 
-def _temporary(command: Command) -> str:
-    return "/tmp/" + hole(Mark.NAMED, f"tmp{command.machine.site.start}")
-
-
 def _first_operand(command: Command) -> str:
     return next(iter(command.options().operands), UNKNOWN)
 
@@ -327,7 +323,7 @@ _NAMES: dict[Callable[[Command], str], str] = {
     _checksum: "sha256sum sha512sum shasum",
     _signature: "cosign minisign gpgv",
     _page: "less more view",
-    _temporary: "mktemp",
+    lambda command: command.machine.temporary_path(): "mktemp",
     _first_operand: "realpath readlink which ls",
     lambda _: UNKNOWN: "wc md5sum test [ sleep",
     filters.change_folder: "cd pushd popd",
