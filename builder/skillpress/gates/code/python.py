@@ -151,6 +151,11 @@ class _Python(Evaluator):
             for index, part in enumerate(target.elts):
                 self._assign_to(part, value.items[index] if value.items and fits else whole)
 
+    def _rebind(self, target: ast.AST, value: Value) -> None:
+        """The target of a `for` or a `with` keeps nothing of its old value, even in a branch."""
+        self.scope.names.pop(getattr(target, "id", ""), None)
+        self._assign_to(target, value)
+
     def _assign(self, node: Any) -> Value:
         value = self.value(node.value)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
@@ -201,8 +206,7 @@ class _Python(Evaluator):
 
     def _for(self, node: ast.For) -> None:
         def turn(value: Value) -> None:
-            self.scope.names.pop(getattr(node.target, "id", ""), None)
-            self._assign_to(node.target, value)
+            self._rebind(node.target, value)
             self.block(node.body)
 
         self.loop(self.value(node.iter), turn)
@@ -212,8 +216,7 @@ class _Python(Evaluator):
         for item in node.items:
             value = self.value(item.context_expr)
             if item.optional_vars:
-                self.scope.names.pop(getattr(item.optional_vars, "id", ""), None)
-                self._assign_to(item.optional_vars, value)
+                self._rebind(item.optional_vars, value)
         self.block(node.body)
 
     def _comprehend(self, node: Any, level: int = 0) -> Value:
@@ -223,8 +226,7 @@ class _Python(Evaluator):
         clause, results = node.generators[level], []
 
         def turn(value: Value) -> None:
-            self.scope.names.pop(getattr(clause.target, "id", ""), None)
-            self._assign_to(clause.target, value)
+            self._rebind(clause.target, value)
             self.block(clause.ifs)
             results.append(self._comprehend(node, level + 1))
 
