@@ -1,4 +1,4 @@
-"""The order in which reports with a size limit take findings."""
+"""Which findings a report takes, and in what order if it has a size limit."""
 
 from collections.abc import Iterable
 
@@ -11,12 +11,16 @@ def gravest_first(records: Iterable[SkillRecord]) -> list[Finding]:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(distinct(findings), key=_gravity)
+
+
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
     """Each once, though a nested skill's file is reported for its parent too."""
-    distinct = {
+    by_identity = {
         (it.rule, it.path, it.line, it.column, it.message, it.waived, it.baselined): it
         for it in findings
     }
-    return sorted(distinct.values(), key=_gravity)
+    return list(by_identity.values())
 
 
 def _gravity(finding: Finding) -> tuple[object, ...]:

@@ -10,6 +10,7 @@ from skillpress.base.text import counted, one_line
 from skillpress.formats.findings import SEVERITY_ORDER, Finding, Severity
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.root import Skipped
+from skillpress.report.findings import distinct
 
 _COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
 _SHOWN: dict[Severity, int] = {"error": 10, "warning": 3, "note": 1}
@@ -20,16 +21,11 @@ _FEW = 12
 def findings_report(records: Sequence[SkillRecord], everything: bool = False) -> Iterator[str]:
     """The gravest come last, where a terminal leaves them in view."""
     groups: dict[tuple[Severity, str, str], list[Finding]] = defaultdict(list)
-    # A nested skill's file is reported for its parent too.
-    distinct = {
-        (it.rule, it.path, it.line, it.column, it.message, it.waived, it.baselined): it
-        for record in records
-        for it in record.findings
-    }
-    for finding in distinct.values():
+    findings = distinct(it for record in records for it in record.findings)
+    for finding in findings:
         excuse = "waived" if finding.waived else "in the baseline" if finding.baselined else ""
         groups[finding.severity, excuse, finding.rule].append(finding)
-    everything = everything or len(distinct) <= _FEW
+    everything = everything or len(findings) <= _FEW
     for key in sorted(groups, key=lambda key: (-SEVERITY_ORDER[key[0]], not key[1], key[2])):
         yield from _group(*key, groups[key], everything)
         yield ""
