@@ -12,9 +12,14 @@ def zip_of(files: Iterable[tuple[str, str, bytes]], compress: bool = False) -> b
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, mode, data in files:
-            entry = zipfile.ZipInfo(path)
-            entry.create_system = _UNIX
-            entry.external_attr = int(mode, 8) << 16
-            entry.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-            archive.writestr(entry, data)
+            archive.writestr(zip_entry(path, mode, compress), data)
     return buffer.getvalue()
+
+
+def zip_entry(path: str, mode: str, compress: bool) -> zipfile.ZipInfo:
+    """The same at any time and on any system."""
+    entry = zipfile.ZipInfo(path)
+    entry.create_system = _UNIX
+    entry.external_attr = int(mode, 8) << 16
+    entry.compress_type = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    return entry

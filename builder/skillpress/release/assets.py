@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillpress.formats import layout
 from skillpress.formats import release as names
+from skillpress.publish.archive import zip_entry
 from skillpress.publish.build import Built
 from skillpress.publish.output import Output
 from skillpress.release.shelf import checksum_of
@@ -49,8 +50,6 @@ def _pack(folder: Path, paths: Iterable[str], target: Path) -> None:
     """One file at a time, as a site can be a gigabyte."""
     with zipfile.ZipFile(target, "w") as archive:
         for path in paths:
-            entry = zipfile.ZipInfo(path)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16
-            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry = zip_entry(path, "100644", compress=True)
             with (folder / path).open("rb") as source, archive.open(entry, "w") as packed:
                 shutil.copyfileobj(source, packed)
