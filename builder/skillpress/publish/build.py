@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import asdict, replace
 
-from skillpress.base.limits import describe_size
 from skillpress.base.progress import track
 from skillpress.base.version import __version__
 from skillpress.catalog.survey import Survey
@@ -25,8 +24,6 @@ from skillpress.publish.schemas import schemas
 from skillpress.publish.site import write_site
 from skillpress.search.build import BuiltIndex, IndexBuilder
 from skillpress.trust.provenance import statement_for
-
-_PAGES_BYTES = 10**9
 
 
 @dataclass(frozen=True)
@@ -92,10 +89,8 @@ def write_catalog(
     if preview:
         records += [it for it in survey.records if it.status == "published" and not it.listed]
     notices = [*index.notices, *write_site(survey, records, root, index, output, preview)]
-    if (size := output.size()) > _PAGES_BYTES:
-        advice = "" if settings.lean else " Set `lean = true` under [catalog] to shrink it."
-        notices.append(f"The site is {describe_size(size)}; GitHub Pages takes 1 GB.{advice}")
-    return Built(root, document, notices)
+    advice = "" if settings.lean else "Set `lean = true` under [catalog] to shrink it."
+    return Built(root, document, notices + output.size_notices(advice))
 
 
 def fill_cache(survey: Survey) -> None:

@@ -12,9 +12,11 @@ from filelock import FileLock, Timeout
 
 from skillpress.base.digests import digest_of
 from skillpress.base.errors import UsageError
+from skillpress.base.limits import describe_size
 from skillpress.formats.layout import CATALOG_MARK
 from skillpress.formats.record import Artifact
 
+_PAGES_BYTES = 10**9
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -33,8 +35,11 @@ class Output:
         (self.folder / path).write_bytes(data)
         return Artifact(path, digest_of(data), len(data))
 
-    def size(self) -> int:
-        return sum((self.folder / path).stat().st_size for path in _files_in(self.folder))
+    def size_notices(self, advice: str) -> list[str]:
+        """One notice, which ends in `advice`, if the folder is too large to deploy."""
+        size = sum((self.folder / path).stat().st_size for path in _files_in(self.folder))
+        notice = f"The site is {describe_size(size)}; GitHub Pages takes 1 GB. {advice}"
+        return [notice.rstrip()] if size > _PAGES_BYTES else []
 
 
 @contextlib.contextmanager

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from zipfile import ZipFile
 
 from skillpress.base.errors import UsageError, VerificationError
-from skillpress.base.limits import describe_size
 from skillpress.formats import layout
 from skillpress.formats.document import decode
 from skillpress.formats.record import SkillRecord
@@ -17,7 +16,6 @@ from skillpress.release.signers import ReleaseSigners
 from skillpress.settings.policy import Policy
 from skillpress.settings.release import Takedown
 
-_PAGES_BYTES = 10**9
 _WITHDRAWN_PAGE = b"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="robots" content="noindex">
 <title>Withdrawn</title>
@@ -60,8 +58,7 @@ def restore_site(shelf: Shelf, policy: Policy, signers: ReleaseSigners, output: 
             f"{latest.tag} lists a skill that was taken down. Its files are off the site; "
             "make a release, so that clients learn that it is revoked."
         )
-    if (size := output.size()) > _PAGES_BYTES:
-        notices.append(f"The site is {describe_size(size)}; GitHub Pages takes 1 GB. Keep fewer.")
+    notices += output.size_notices("Keep fewer.")
     return Restored(latest, [release.tag for release in releases], notices)
 
 
