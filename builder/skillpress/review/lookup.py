@@ -1,7 +1,6 @@
 """Which skill a user means by a name, though it may have moved or gone."""
 
 import posixpath
-from collections.abc import Iterator
 
 from skillpress.base.errors import UsageError
 from skillpress.base.text import did_you_mean
@@ -18,25 +17,25 @@ from skillpress.source.tree import ancestors
 
 
 def find_current(source: Source, policy: Policy, name: str) -> Location | None:
-    named = dict(_outlines(source, policy))
+    outlines = _outlines(source, policy)
     folder = posixpath.normpath(name.replace("\\", "/")).removesuffix(f"/{SKILL_MD}")
     for matches in (
-        [path for path, (_, it) in named.items() if it.id == name],
-        [path for path, (_, it) in named.items() if it.name == name],
-        [path for path in named if path == folder],
-        [path for path in named if posixpath.basename(path) == folder],
+        [place for place, record in outlines if record.id == name],
+        [place for place, record in outlines if record.name == name],
+        [place for place, _ in outlines if place.path == folder],
+        [place for place, _ in outlines if posixpath.basename(place.path) == folder],
     ):
         if len(matches) > 1:
-            hint = f"Name one by its folder: {', '.join(matches[:5])}."
+            hint = f"Name one by its folder: {', '.join(it.path for it in matches[:5])}."
             raise UsageError(f"several skills are called {name}", hint)
         if matches:
-            return named[matches[0]][0]
+            return matches[0]
     return None
 
 
-def _outlines(source: Source, policy: Policy) -> Iterator[tuple[str, tuple[Location, SkillRecord]]]:
-    for location in discover(source, policy).locations:
-        yield location.path, (location, outline(location.load_entry(source.tree)))
+def _outlines(source: Source, policy: Policy) -> list[tuple[Location, SkillRecord]]:
+    locations = discover(source, policy).locations
+    return [(it, outline(it.load_entry(source.tree))) for it in locations]
 
 
 def find_moved(source: Source, policy: Policy, name: str) -> Location | None:
@@ -58,6 +57,6 @@ def find_removed(source: Source, policy: Policy, name: str) -> tuple[Commit, Sou
                 before = source.at(f"{step.commit.id}^")
                 if location := find_current(before, policy, folder):
                     return step.commit, before, location
-    ids = [record.id for _, (_, record) in _outlines(source, policy)]
+    ids = [record.id for _, record in _outlines(source, policy)]
     hint = did_you_mean(name, ids) or "Only committed skills have one."
     raise UsageError(f"there is no history of a skill called {name[:200]!r}", hint)
