@@ -10,6 +10,9 @@ from skillpress.gates.code.marks import shown
 ANY_HOST = "*"
 """Stands for a host that is chosen at run time."""
 
+# Not `is_private`, which also holds for the ranges that are reserved for examples.
+_PRIVATE = tuple(map(ipaddress.ip_network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")))
+
 INSTALLERS = (
     "https://aka.ms/InstallAzureCLIDeb",
     "https://aka.ms/install-azd.ps1",
@@ -151,7 +154,7 @@ def is_published(url: str) -> bool:
 def is_drop(host: str) -> bool:
     address = _ip(host)
     if address is not None:
-        return not host.startswith(("10.", "192.168.", "172.")) and not is_local(host)
+        return not any(address in network for network in _PRIVATE) and not is_local(host)
     return _within(host, _DROPS)
 
 
