@@ -106,6 +106,11 @@ class SkillRecord(Card, kw_only=True):
         return self.status == "published" and self.lifecycle not in ("draft", "disabled")
 
     @property
+    def withheld_by(self) -> tuple[str, ...]:
+        """The ids of the rules that withhold it, sorted."""
+        return tuple(sorted({finding.rule for finding in self.findings if finding.withholds}))
+
+    @property
     def withdrawn(self) -> bool:
         """Retired or switched off. Unlike a draft or a withheld skill, nobody is working on it."""
         return self.lifecycle in ("retired", "disabled")

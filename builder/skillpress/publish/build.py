@@ -160,7 +160,7 @@ def _listing(record: SkillRecord, artifact: Artifact) -> Listing:
 
 def _withheld(survey: Survey) -> tuple[Withheld, ...]:
     return tuple(
-        Withheld(it.path, it.digest, tuple(sorted({f.rule for f in it.findings if f.withholds})))
+        Withheld(it.path, it.digest, it.withheld_by)
         for it in survey.records
         if it.status == "withheld" and it.lifecycle not in ("draft", "disabled")
     )

@@ -27,10 +27,7 @@ def require_no_surprises(published: Root, survey: Survey) -> None:
     ]
     if not falling:
         return
-    named = [
-        f"{it.path} ({', '.join(sorted({f.rule for f in it.findings if f.withholds}))})"
-        for it in falling[:_NAMED]
-    ]
+    named = [f"{it.path} ({', '.join(it.withheld_by)})" for it in falling[:_NAMED]]
     digests = ", ".join(f'"{record.digest}"' for record in falling[:_NAMED])
     more = ", and the rest from `check --format json`" if falling[_NAMED:] else ""
     raise SkillpressError(

@@ -78,7 +78,7 @@ def skipped_report(skipped: Sequence[Skipped], everything: bool = False) -> Iter
 def withheld_report(records: Sequence[SkillRecord]) -> Iterator[str]:
     for record in records:
         if record.status == "withheld":
-            rules = ", ".join(sorted({it.rule for it in record.findings if it.withholds}))
+            rules = ", ".join(record.withheld_by)
             yield f"{style('withheld', 'red', bold=True)} {one_line(record.path)}: {rules}"
 
 

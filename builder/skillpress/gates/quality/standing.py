@@ -70,8 +70,7 @@ def promotion_of(record: SkillRecord, policy: Policy) -> Promotion:
 
 def _against(record: SkillRecord) -> str | None:
     if record.status == "withheld":
-        rules = sorted({it.rule for it in record.findings if it.withholds})
-        return f"It is withheld: {', '.join(rules)}."
+        return f"It is withheld: {', '.join(record.withheld_by)}."
     if record.evaluation.status == "failed":
         return f"Its eval failed. {record.evaluation.summary}"
     if record.signature.status in ("invalid", "expired"):
