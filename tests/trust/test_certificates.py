@@ -2,9 +2,11 @@
 
 import base64
 from datetime import UTC, datetime
+from itertools import count, product
 
 import pytest
 from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from skillpress.trust.verify import verify_skill
@@ -93,14 +95,19 @@ def test_a_borrowed_certificate_is_invalid():
     assert verdict(leaf).status == "invalid"
 
 
-def test_no_damage_to_a_certificate_verifies_or_crashes():
-    skill, policy = certify("Signer", ROOT).sign(make_skill()), ROOT.policy()
+def test_no_flipped_bit_in_a_certificate_verifies_or_crashes():
+    # Only a signature that ends in a zero bit still parses when it claims to have unused bits.
+    leaves = (certify("Signer", ROOT) for _ in count())
+    leaf = next(it for it in leaves if it.certificate.signature[-1] % 2 == 0)
+    skill, policy = leaf.sign(make_skill()), ROOT.policy()
+    whole = leaf.certificate.public_bytes(Encoding.DER)
 
     def damage(bundle):
+        der = bytearray(whole)
+        der[at] ^= 1 << bit
         first = bundle["verificationMaterial"]["x509CertificateChain"]["certificates"][0]
-        der = bytearray(base64.b64decode(first["rawBytes"]))
-        der[at % len(der)] ^= 1 << at % 7
         first["rawBytes"] = base64.b64encode(der).decode()
 
-    for at in range(700):
-        assert verify_skill(edit_bundle(skill, damage), policy, [NOW]).status != "verified", at
+    for at, bit in product(range(len(whole)), range(8)):
+        found = verify_skill(edit_bundle(skill, damage), policy, [NOW])
+        assert found.status != "verified", (at, bit, whole.hex())

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509 import verification
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
@@ -48,6 +49,9 @@ def load_roots(data: bytes, name: str) -> Chain:
 def _parsed(certificate: x509.Certificate) -> x509.Certificate:
     """cryptography reads these parts only when asked, and would fail later."""
     _ = certificate.subject, certificate.issuer, certificate.extensions, certificate.public_key()
+    # It overlooks the byte that counts the signature's unused bits. OpenSSL demands a zero.
+    if not certificate.public_bytes(Encoding.DER).endswith(b"\0" + certificate.signature):
+        raise ValueError("the signature is not a whole number of bytes")
     return certificate
 
 
