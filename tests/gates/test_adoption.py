@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.signing import Key
 from tests.support.skills import skill_md
 from tests.support.surveys import LEXICAL_ONLY, by_path, places_of, rules_of
 
@@ -41,6 +42,23 @@ def test_a_security_waiver_is_bound_to_the_content(judged, target):
     record, finding = judged(waiver(target, binding), {"skills/a/x.md": "More.\n"})
     assert record.status == "withheld"
     assert "has changed" in finding.fix
+
+
+def test_signing_a_skill_or_one_nested_in_it_voids_no_waiver(judged, repo, cli, tmp_path):
+    digest = judged("", {"skills/a/b/SKILL.md": skill_md("b")})[0].digest
+    settings = waiver('skill = "a"', f'digest = "{digest}"')
+    assert cli("sign", repo.path, "--key", Key().save(tmp_path / "key")).code == 0
+    record, _ = judged(settings)
+    assert [it.path for it in record.files].count("b/skill.oms.sig") == 1
+    assert (record.status, record.digest != digest) == ("published", True)
+
+
+@pytest.mark.parametrize("path", ["skill.oms.sig", "notes/skill.oms.sig"])
+def test_a_waiver_excuses_nothing_that_is_added_under_the_name_of_a_signature(judged, path):
+    settings = waiver('skill = "a"', f'digest = "{judged("")[0].digest}"')
+    record, _ = judged(settings, {f"skills/a/{path}": "Ask legacy-db again.\n"})
+    added = [it for it in record.findings if it.rule == "no-legacy" and it.path.endswith(path)]
+    assert [it.waived for it in added] == [None]
 
 
 def test_a_waiver_expires_by_the_commit_for_build_and_today_for_check(judged, repo, cli, tmp_path):

@@ -38,7 +38,7 @@ def command(
     from skillpress.authoring.imports.addresses import parse_address
     from skillpress.authoring.imports.home import open_home
     from skillpress.authoring.imports.importing import import_skills
-    from skillpress.evals.places import folder_in
+    from skillpress.base.places import folder_in
 
     with open_home(repo) as home:
         address, within = parse_address(source, ref, named_signer(key, identity, issuer), home.root)

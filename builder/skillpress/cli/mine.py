@@ -29,7 +29,7 @@ def command(
     from skillpress.authoring.imports.home import open_home
     from skillpress.authoring.mining.mine import mine
     from skillpress.authoring.mining.traces import read_runs
-    from skillpress.evals.places import folder_in
+    from skillpress.base.places import folder_in
     from skillpress.model.adapter import choose_model
 
     asks = llm_command or llm_url

@@ -18,8 +18,8 @@ from skillpress.formats.quality import (
     result_path,
 )
 from skillpress.formats.record import SkillRecord
-from skillpress.gates.quality.standing import content_digest
 from skillpress.settings.policy import Policy
+from skillpress.skill.content import content_digest
 from skillpress.source.tree import Tree
 
 
@@ -53,7 +53,7 @@ def evaluation_of(
         agreement=result.agreement,
     )
     days = policy.settings.quality.result_days
-    if (result.skill, result.digest) != (record.id, content_digest(record)):
+    if (result.skill, result.digest) != (record.id, content_digest(record.files)):
         return replace(found, status="stale", summary="The skill changed after its cases ran.")
     if days and (times[-1] - result.time).days >= days:
         summary = f"Its cases ran more than {counted(days, 'day')} ago."

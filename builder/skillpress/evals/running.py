@@ -18,9 +18,9 @@ from skillpress.formats.quality import EvalResult
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.quality.cases import Case, CasesError, cases_of
 from skillpress.gates.quality.checks import parse_check
-from skillpress.gates.quality.standing import content_digest
 from skillpress.gates.secrets import redact
 from skillpress.model.adapter import KEY_VARIABLE, LanguageModel
+from skillpress.skill.content import content_digest
 from skillpress.skill.package import Skill
 from skillpress.source.tree import is_within
 
@@ -68,7 +68,7 @@ class Bench:
         return EvalResult(
             kind="skillpress-eval-result",
             skill=record.id,
-            digest=content_digest(record),
+            digest=content_digest(record.files),
             time=datetime.now(UTC).replace(microsecond=0),
             agent=program_name(self.agent),
             judge=self.judge_name,

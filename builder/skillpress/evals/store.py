@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import LIMITS
-from skillpress.evals.places import place_in
+from skillpress.base.places import place_in
 from skillpress.formats.document import decode, encode, readable
 from skillpress.formats.quality import RESULTS_FOLDER, SIGNATURE_SUFFIX, EvalResult, result_path
 from skillpress.formats.record import SkillRecord
-from skillpress.gates.quality.standing import content_digest
+from skillpress.skill.content import content_digest
 
 if TYPE_CHECKING:
     from skillpress.trust.signers import Signer
@@ -38,7 +38,7 @@ def results_in(folder: Path, records: Sequence[SkillRecord]) -> list[EvalResult]
         if ".." not in record.id and path.is_relative_to(folder) and path.is_file():
             with path.open("rb") as stream:
                 result = decode(stream.read(LIMITS.file_bytes), EvalResult, str(path))
-            if (result.skill, result.digest) != (record.id, content_digest(record)):
+            if (result.skill, result.digest) != (record.id, content_digest(record.files)):
                 raise UsageError(f"{path} is for other content", "Run the cases again.")
             results.append(result)
     if not results:

@@ -2,9 +2,7 @@
 
 from msgspec import Struct
 
-from skillpress.base.digests import skill_digest
 from skillpress.formats.document import SCHEMA
-from skillpress.formats.record import FileEntry
 
 ROOT_ASSET = "catalog.json"
 ROOT_SIGNATURE_ASSET = "catalog.json.sigstore.json"
@@ -44,9 +42,3 @@ class Ledger(Struct, kw_only=True):
     """Oldest first."""
     versions: dict[str, dict[str, Released]] = {}
     """By skill id and declared version, this release's included."""
-
-
-def content_digest(files: tuple[FileEntry, ...]) -> str:
-    """A skill's digest without its signature, as signing a version does not make another."""
-    unsigned = (it for it in files if it.path.rpartition("/")[2] != "skill.oms.sig")
-    return skill_digest((it.path, it.mode, it.digest) for it in unsigned)

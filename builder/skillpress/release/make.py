@@ -15,7 +15,6 @@ from skillpress.formats.release import (
     EarlierRelease,
     Ledger,
     Released,
-    content_digest,
 )
 from skillpress.formats.root import Release
 from skillpress.formats.trust import GitSignature
@@ -29,6 +28,7 @@ from skillpress.release.signers import ReleaseSigners
 from skillpress.review.changes import compare
 from skillpress.review.tags import release_tags
 from skillpress.settings.policy import Policy
+from skillpress.skill.content import content_digest
 from skillpress.source.source import Source
 from skillpress.trust.git_evidence import verify_tag
 from skillpress.trust.signers import Signer

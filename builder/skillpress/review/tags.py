@@ -6,8 +6,9 @@ Tags stand in for releases in a review, which must work offline and on any forge
 from functools import cached_property
 
 from skillpress.formats.record import SkillRecord
-from skillpress.formats.release import Released, content_digest
+from skillpress.formats.release import Released
 from skillpress.settings.policy import SETTINGS_FILE, Policy
+from skillpress.skill.content import content_digest
 from skillpress.skill.discovery import discover
 from skillpress.skill.file import File
 from skillpress.skill.location import Location

@@ -18,6 +18,7 @@ from skillpress.catalog.survey import Survey
 from skillpress.formats.record import SkillRecord
 from skillpress.gates import capability
 from skillpress.gates.secrets import redact
+from skillpress.skill.content import content_digest
 from skillpress.skill.file import File
 from skillpress.skill.location import Location
 from skillpress.skill.package import SIGNATURE_FILE, Skill
@@ -79,7 +80,11 @@ def _seal(survey: Survey, location: Location) -> str | None:
         )
     settings = survey.policy.settings
     digests = [*settings.trust.pins.values(), *(it.digest for it in settings.gates.waivers)]
-    if any(digests) and location.load(survey.source.tree).digest in digests:
+    if not any(digests):
+        return None
+    skill = location.load(survey.source.tree)
+    content = content_digest([file.entry for file in skill.files.values()])
+    if skill.digest in digests or content in digests:
         return (
             "named by its digest in a pin or a waiver, which any edit voids. "
             "Remove that from the policy, fix, then put it back with the new digest."

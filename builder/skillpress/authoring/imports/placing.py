@@ -10,8 +10,8 @@ from skillpress.authoring.imports.home import open_home
 from skillpress.authoring.imports.quarantine import Arrival, Refusal
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError
+from skillpress.base.places import place_in
 from skillpress.client.unpack import Member, write_members
-from skillpress.evals.places import place_in
 from skillpress.formats.document import readable
 from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock
 from skillpress.skill.location import Location

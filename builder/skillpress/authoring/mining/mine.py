@@ -13,10 +13,10 @@ from skillpress.authoring.mining.patterns import Recurrence, recurrences
 from skillpress.authoring.mining.screening import is_poisoned
 from skillpress.authoring.mining.traces import Run
 from skillpress.base.atomic import write_file
+from skillpress.base.places import place_in
 from skillpress.base.progress import track
 from skillpress.base.text import counted, one_line
 from skillpress.catalog.records import outline
-from skillpress.evals.places import place_in
 from skillpress.formats.document import SCHEMA, readable
 from skillpress.formats.quality import EVIDENCE_FOLDER, evidence_path
 from skillpress.gates.secrets import redact

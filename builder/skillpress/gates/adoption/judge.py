@@ -17,6 +17,8 @@ from skillpress.gates.registry import all_rules
 from skillpress.gates.rule import Rule
 from skillpress.settings.gates import Waiver
 from skillpress.settings.policy import Policy
+from skillpress.skill.content import content_digest
+from skillpress.skill.package import SIGNATURE_FILE
 
 
 def rules_under(policy: Policy) -> dict[str, Rule]:
@@ -43,6 +45,7 @@ class Judge:
         self._severities = settings.severity
         self._known = known_fingerprints(policy)
         self._waivers: dict[str, list[Waiver]] = defaultdict(list)
+        self._contents: dict[str, str] = {}
         self.unused = dict.fromkeys(settings.waivers)
         """The waivers that have matched no finding so far."""
         for waiver in settings.waivers:
@@ -73,19 +76,29 @@ class Judge:
         for waiver in self._waivers.get(finding.rule, ()):
             if _covers(waiver, record, finding):
                 self.unused.pop(waiver, None)
-                if (lapse := self._lapse(waiver, record)) is None:
+                if (lapse := self._lapse(waiver, record, finding)) is None:
                     return replace(finding, waived=waiver.reason)
         return replace(finding, fix=f"{lapse} {finding.fix}") if lapse else finding
 
-    def _lapse(self, waiver: Waiver, record: SkillRecord) -> str | None:
+    def _lapse(self, waiver: Waiver, record: SkillRecord, finding: Finding) -> str | None:
         if waiver.expires and waiver.expires < self._today:
             return f"Its waiver expired on {waiver.expires}."
-        binding = f'`digest = "{record.digest}"`'
-        if waiver.digest is None and self.rules[waiver.rule].is_security:
+        if waiver.digest is None and not self.rules[waiver.rule].is_security:
+            return None
+        # Signing voids no waiver, unless the signature is what it excuses.
+        on_signature = finding.gate == "provenance" or finding.path.endswith(SIGNATURE_FILE)
+        digest = record.digest if on_signature else self._content_digest(record)
+        if waiver.digest in (digest, record.digest):
+            return None
+        binding = f'`digest = "{digest}"`'
+        if waiver.digest is None:
             return f"A security waiver must name the content that it excuses: add {binding}."
-        if waiver.digest not in (None, record.digest):
-            return f"The skill has changed since it was waived: review it, then set {binding}."
-        return None
+        return f"The skill has changed since it was waived: review it, then set {binding}."
+
+    def _content_digest(self, record: SkillRecord) -> str:
+        if record.digest not in self._contents:
+            self._contents[record.digest] = content_digest(record.files)
+        return self._contents[record.digest]
 
 
 def _covers(waiver: Waiver, record: SkillRecord, finding: Finding) -> bool:

@@ -1,6 +1,5 @@
 """What a change does to a skill's version and signature. These rules need `--base`."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +8,7 @@ from skillpress.formats.record import SkillRecord
 from skillpress.formats.trust import Signature
 from skillpress.gates.provenance.examples import signed
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
+from skillpress.skill.content import content_files
 from skillpress.skill.package import SIGNATURE_FILE
 from skillpress.trust.naming import name_files
 
@@ -55,8 +55,8 @@ def modes_changed_under_signature(view: CatalogView) -> Iterator[tuple[SkillReco
 ).on_catalog
 def version_unchanged(view: CatalogView) -> Iterator[CatalogHit]:
     for before, record in _changes(view):
-        paths = {file.path for file in set(before.files) ^ set(record.files)}
-        content = {path for path in paths if posixpath.basename(path) != SIGNATURE_FILE}
+        old, new = (set(content_files(it.files)) for it in (before, record))
+        content = {file.path for file in old ^ new}
         if content and record.version and record.version == before.version:
             message = f"The version is still {record.version}, but {name_files(content)} changed"
             yield CatalogHit(record, message, field="version")

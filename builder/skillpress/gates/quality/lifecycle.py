@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.quality.contract import field_hit
-from skillpress.gates.quality.standing import content_digest, mined_lacks
+from skillpress.gates.quality.standing import mined_lacks
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Hit, Rule
 from skillpress.settings.policy import Policy
+from skillpress.skill.content import content_digest
 from skillpress.skill.fields import LIFECYCLES
 from skillpress.skill.package import Skill
 
@@ -101,7 +102,7 @@ def _unfit(other: SkillRecord | None, record: SkillRecord) -> str | None:
 def mined_unapproved(view: CatalogView) -> Iterator[CatalogHit]:
     for record in view.records:
         if record.mined and (lacks := mined_lacks(record, view.policy)):
-            approval = f'skill = "{record.id}", digest = "{content_digest(record)}"'
+            approval = f'skill = "{record.id}", digest = "{content_digest(record.files)}"'
             fix = f"Once it is reviewed and active, add [[quality.approvals]] with {approval}."
             message = f"it stays a draft without {' and '.join(lacks)}"
             yield CatalogHit(record, message, "mined", fix=fix if "approval" in lacks[-1] else None)

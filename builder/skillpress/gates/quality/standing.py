@@ -1,12 +1,11 @@
 """What the policy's [quality] table makes of one record."""
 
-from skillpress.base.digests import skill_digest
 from skillpress.base.globs import matches
 from skillpress.formats.quality import Promotion
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.rule import SECURITY_GATES
 from skillpress.settings.policy import Policy
-from skillpress.skill.package import SIGNATURE_FILE
+from skillpress.skill.content import content_digest
 
 _PROMOTION_SCORE = 70
 _SHORTFALLS = {
@@ -16,13 +15,6 @@ _SHORTFALLS = {
     "incomplete": "some of its cases were not judged",
     "failed": "it failed",
 }
-
-
-def content_digest(record: SkillRecord) -> str:
-    """The digest without the signature file, so that signing a skill spoils no result."""
-    return skill_digest(
-        (it.path, it.mode, it.digest) for it in record.files if it.path != SIGNATURE_FILE
-    )
 
 
 def eval_shortfall(record: SkillRecord, policy: Policy) -> str | None:
@@ -35,7 +27,7 @@ def eval_shortfall(record: SkillRecord, policy: Policy) -> str | None:
 
 def mined_lacks(record: SkillRecord, policy: Policy) -> list[str]:
     """What keeps a mined skill from being published."""
-    digests = (record.digest, content_digest(record))
+    digests = (record.digest, content_digest(record.files))
     approvals = policy.settings.quality.approvals
     met = {
         "a signed, passing eval": record.evaluation.status == "passed",

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from skillpress.formats.release import content_digest
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
+from skillpress.skill.content import content_digest
 
 _TAKEDOWN = f"""[[release.takedowns]]
 skill = "tables"
