@@ -17,7 +17,7 @@ from skillpress.formats.record import SkillRecord
 from skillpress.formats.trust import Commit
 from skillpress.gates.adoption.judge import Judge
 from skillpress.review.changes import change_between
-from skillpress.review.lookup import find_current, find_moved, find_removed
+from skillpress.review.lookup import look_up
 from skillpress.review.tags import release_tags
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import locate_alone
@@ -48,11 +48,7 @@ class Timeline:
         self._now = datetime.now(UTC)
         self._judge = Judge(policy, self._now.date())
         self._snapshots: dict[Revision, Snapshot | None] = {}
-        self._source = source
-        self._removal: Commit | None = None
-        location = find_current(source, policy, name) or find_moved(source, policy, name)
-        if location is None:
-            self._removal, self._source, location = find_removed(source, policy, name)
+        self._source, location, self._removal = look_up(source, policy, name)
         self.revisions = Lineage(self._source).revisions(location)
         latest = outline(location.load(self._source.tree))
         self._id, self._imported = latest.id, any(origins([latest], self._source.tree))
