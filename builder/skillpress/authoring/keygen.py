@@ -25,7 +25,7 @@ class KeyPair:
 
 
 def generate_key(path: Path | None, algorithm: str, encrypt: bool) -> KeyPair:
-    private = path or platformdirs.user_config_path("skillpress") / "signing.key"
+    private = path or platformdirs.user_config_path("skillpress", appauthor=False) / "signing.key"
     if private.is_dir():
         private /= "signing.key"
     public = private.with_name(private.name.removesuffix(".key") + ".pub")

@@ -17,7 +17,8 @@ _DAY = 24 * 3600
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SKILLPRESS_CACHE") or platformdirs.user_cache_dir("skillpress"))
+    named = os.environ.get("SKILLPRESS_CACHE")
+    return Path(named or platformdirs.user_cache_dir("skillpress", appauthor=False))
 
 
 @cache
