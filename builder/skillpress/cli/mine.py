@@ -11,7 +11,10 @@ from skillpress.formats.document import SCHEMA
 
 
 def command(
-    traces: Annotated[Path, typer.Argument(help="Agent runs as JSON Lines, or a folder of them.")],
+    traces: Annotated[
+        list[Path],
+        typer.Argument(metavar="TRACES", help="Files of JSON Lines, or folders of them."),
+    ],
     into: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where drafts go.", show_default="skills")
     ] = None,

@@ -12,6 +12,7 @@ TASKS = [f"Publish the invoice report for {it}" for it in ("March", "April", "Pa
 STEPS = ["query_ledger", "render_pdf", "upload_report"]
 SUMMARY = "`query_ledger`, `render_pdf`, `upload_report` in this order"
 DRAFT = "skills/publish-invoice-report"
+SHIPPING = [("npm version patch", 0), ("npm publish", 0)]
 TOKEN = "ghp_" + "aB3dE5fG7hJ9kL2mN4pQ6rS8tU0vW1xY3zA5"
 
 
@@ -277,3 +278,54 @@ def test_a_group_of_commands_is_told_apart_by_its_next_word(mine):
     steps = [shell("npm run lint && npm run build"), shell("gh pr create --fill")]
     out = mine(run_of(task, steps) for task in TASKS).out
     assert "`npm run lint`, `npm run build`, `gh pr create` in this order" in out
+
+
+def codex_session(task):
+    prompt = {"text": "A project's own rules may override these guidelines."}
+    yield {"type": "session_meta", "payload": {"base_instructions": prompt}}
+    yield {"type": "response_item", "payload": {"role": "user", "content": [{"text": task}]}}
+    for command, code in ((f"make {task[-5:].strip().lower()}", 2), *SHIPPING):
+        call = {"type": "function_call", "name": "shell_command", "call_id": command}
+        call["arguments"] = json.dumps({"command": f"sed -n 1,9p a.txt; {command}"})
+        yield {"type": "response_item", "payload": call}
+        end = {"type": "exec_command_end", "call_id": command, "exit_code": code}
+        yield {"type": "event_msg", "payload": end}
+        result = {"type": "function_call_output", "call_id": command}
+        result["output"] = f"Exit code: {code}\nOutput:\n"
+        yield {"type": "response_item", "payload": result}
+
+
+def claude_code_session(task):
+    yield {"message": {"role": "user", "content": task}}
+    yield {"type": "assistant", "error": "rate_limit", "isApiErrorMessage": True}
+    for command, _ in SHIPPING:
+        calls = [
+            {"type": "tool_use", "name": "TaskUpdate", "input": {}},
+            {"type": "tool_use", "name": "Bash", "input": {"command": command}},
+        ]
+        yield {"message": {"role": "assistant", "content": calls}}
+
+
+def write_log(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{json.dumps(it)}\n" for it in lines))
+    return path
+
+
+@pytest.mark.parametrize("session", [codex_session, claude_code_session])
+def test_a_hosts_own_lines_are_no_injection_failure_or_step(repo, cli, tmp_path, session):
+    for number, task in enumerate(TASKS):
+        write_log(tmp_path / f"logs/{number}.jsonl", session(task))
+    assert cli("mine", tmp_path / "logs", "--repo", repo.path).out == (
+        f"drafted {DRAFT}: In 4 runs, the agent ran `npm version`, `npm publish` in this order.\n"
+        "4 runs read, 1 draft written.\n"
+    )
+
+
+@pytest.mark.parametrize(("name", "runs"), [("7", 3), ("0" * 36, 1)])
+def test_a_session_and_its_subagents_are_one_run(repo, cli, tmp_path, name, runs):
+    lines = [it | {"sessionId": name} for it in claude_code_session(TASKS[0])]
+    logs = [write_log(tmp_path / f"logs/{it}.jsonl", lines) for it in ("a", "a/b", "a/c")]
+    # As a shell's pattern gives them, and one of them twice.
+    outcome = cli("mine", *logs, tmp_path / "logs/a", "--repo", repo.path, "--format", "json")
+    assert outcome.json["runs"] == runs

@@ -10,14 +10,18 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_SHELLS = _set(
-    "bash sh shell exec exec_command run_command run_shell_command execute_command execute_bash "
-    "terminal run_terminal_cmd powershell"
+# Each host has its own name for the shell, made from these words.
+_SHELL_WORDS = _set("bash sh shell powershell terminal exec execute run in local command cmd")
+# How a host plans, asks, delegates and waits.
+_BOOKKEEPING = _set(
+    "todowrite todoread update_plan think task agent taskcreate taskupdate taskget tasklist "
+    "taskoutput taskstop toolsearch askuserquestion enterplanmode exitplanmode bashoutput "
+    "killshell write_stdin request_user_input spawn_agent wait_agent close_agent"
 )
 # What an agent does between any two steps of any job.
 _LOOKING_AROUND = _set(
-    "read read_file view grep glob ls list_dir list_files list_directory search_files todowrite "
-    "todoread update_plan think task cat cd pwd head tail less wc find rg which echo printf sort "
+    "read read_file view grep glob ls list_dir list_files list_directory search_files "
+    "cat cd pwd head tail less nl wc find rg which echo printf sort "
     "uniq cut tr awk jq tree stat file diff sleep true test export set source date env xargs "
     "for do done if then else fi while"
 ) | {"git status", "git diff", "git log", "git show"}
@@ -47,13 +51,14 @@ _QUOTED_OR_HEREDOC = re.compile(r"'[^']*'|\"[^\"]*\"|<<.*", re.S)
 def steps_of(call: Call) -> list[str]:
     """Such as `send_email`, or `git commit` and `git push` for one shell call."""
     found = [call.tool]
-    if call.command and call.tool.lower() in _SHELLS:
+    if call.command and _words(call.tool) <= _SHELL_WORDS:
         line = _QUOTED_OR_HEREDOC.sub("''", call.command[:2000]).replace("\\\n", " ")
         found = [_program(part.split()) for part in re.split(r"&&|[;|\n]", line)]
     return [
         step
         for step in found
         if step.lower() not in _LOOKING_AROUND
+        and step.lower() not in _BOOKKEEPING
         and all(map(_NAME.fullmatch, step.split(" ")))
         and not holds_secret(step)
     ]
@@ -64,6 +69,8 @@ def _program(words: list[str]) -> str:
         words = words[1:]
     program, first, second = [*words, "", "", ""][:3]
     program = program.rpartition("/")[2]
+    if program == "sed" and first == "-n":  # How Codex reads a file.
+        return "cat"
     if program in _WITH_SUBCOMMANDS and _SUBCOMMAND.fullmatch(first):
         step = f"{program} {first}"
         goes_on = _COMMAND_GROUPS.fullmatch(step) and _SUBCOMMAND.fullmatch(second)
@@ -79,5 +86,9 @@ def is_editing(step: str) -> bool:
 
 
 def is_read_only(step: str) -> bool:
-    words = set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", step).lower()))
+    words = _words(step)
     return not words.isdisjoint(_READING_VERBS) and words.isdisjoint(_WRITING_VERBS)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

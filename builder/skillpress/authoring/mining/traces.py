@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,11 @@ _ARGUMENTS = ("input", "args", "arguments", "tool_input", "parameters")
 _OUTPUTS = ("stderr", "output", "result", "content")
 _CALL_TYPES = ("tool_use", "tool_call", "function", "function_call")
 _RESULT_TYPES = ("tool_result", "function_call_output")
+# Codex keeps its own system prompt in these, with no role to tell it by.
+_SET_UP_TYPES = ("session_meta", "turn_context")
+# An id as long as a UUID means the same run in any file, as in a subagent's log. "7" does not.
+_UNIQUE_ID = 32
+_SCRIPT_FLAGS = (["-c"], ["-lc"], ["-Command"])
 _FAILED = ("error", "fail", "failed", "failure")
 # Hosts put their own context into the user's turn, as a message that is all markup.
 _FROM_THE_HOST = re.compile(r"\s*[<#].*</[\w-]+>\s*", re.S)
@@ -57,30 +62,41 @@ class Run:
     by_id: dict[str, Call] = field(default_factory=dict)
 
 
-def read_runs(path: Path, notices: list[str]) -> list[Run]:
-    """`path` is a file, or a folder of .jsonl files."""
-    if not path.exists():
-        raise UsageError(f"{path} does not exist")
-    files = sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]
+def read_runs(paths: Sequence[Path], notices: list[str]) -> list[Run]:
+    """Each path is a file, or a folder of .jsonl files."""
+    files = {file.resolve(): file for path in paths for file in _files_at(path)}.values()
     if sum(file.stat().st_size for file in files) > MOST_BYTES:
-        raise UsageError(f"{path} is over the limit of {describe_size(MOST_BYTES)}")
-    runs = [run for file in files for run in _runs_in(file, notices) if run.calls or run.failed]
+        hint = "Name fewer of them, such as one project's or one month's folder."
+        raise UsageError(f"the traces are over the limit of {describe_size(MOST_BYTES)}", hint)
+    found: dict[object, Run] = {}
+    # A session's log comes before its subagents', which lie deeper, as it has the user's request.
+    for file in sorted(files, key=lambda it: (len(it.parts), it)):
+        _add_file(found, file, notices)
+    runs = [run for run in found.values() if run.calls or run.failed]
     if not runs:
         hint = 'Write one run a line: {"task": "...", "steps": [{"tool": "...", "error": "..."}]}'
         hint += ". For a JSON array, `jq -c '.[]'` does that."
-        raise UsageError(" ".join([f"{path} holds no run with a tool call.", *notices[:1]]), hint)
+        raise UsageError(" ".join(["the traces hold no run with a tool call.", *notices[:1]]), hint)
     return runs
 
 
-def _runs_in(file: Path, notices: list[str]) -> Iterator[Run]:
-    runs: dict[object, Run] = {}
+def _files_at(path: Path) -> list[Path]:
+    if not path.exists():
+        raise UsageError(f"{path} does not exist")
+    files = [it for it in path.rglob("*.jsonl") if it.is_file()] if path.is_dir() else [path]
+    if not files:
+        raise UsageError(f"{path} holds no .jsonl file", "Name files of another kind one by one.")
+    return files
+
+
+def _add_file(runs: dict[object, Run], file: Path, notices: list[str]) -> None:
     unread = []
     try:
         with file.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
                 try:
                     if line.strip():
-                        _add_line(runs, json.loads(line), file.name, number)
+                        _add_line(runs, json.loads(line), file, number)
                 except (ValueError, RecursionError):  # A log that is being written ends mid-line.
                     unread.append(number)
     except UnicodeDecodeError as error:
@@ -88,18 +104,22 @@ def _runs_in(file: Path, notices: list[str]) -> Iterator[Run]:
     if unread:
         lines_unread = counted(len(unread), "line")
         notices.append(f"{file}: {lines_unread} held no JSON object, such as line {unread[0]}.")
-    yield from runs.values()
 
 
-def _add_line(runs: dict[object, Run], event: Any, name: str, number: int) -> None:
+def _add_line(runs: dict[object, Run], event: Any, file: Path, number: int) -> None:
     if not isinstance(event, dict):
         raise ValueError
+    if event.get("type") in _SET_UP_TYPES:
+        return
     whole = "role" not in event and any(isinstance(event.get(key), list) for key in _LISTS)
     whole = whole or (_text(event, _TASKS) is not None and not _text(event, _TOOLS))
-    key = _text(event, _RUN_IDS) or (number if whole else None)
-    run = runs.setdefault(key, Run(f"{name}:{number}"))
+    name = _text(event, _RUN_IDS) or ""
+    key = name if len(name) >= _UNIQUE_ID else (file, name or (number if whole else None))
+    run = runs.setdefault(key, Run(f"{file.name}:{number}"))
     run.texts += _strings(event)
-    _add_event(run, event, is_call=False)
+    # Codex's events repeat its calls for the screen, and a model's outage is no fault of the run.
+    if event.get("type") != "event_msg" and not event.get("isApiErrorMessage"):
+        _add_event(run, event, is_call=False)
 
 
 def _add_event(run: Run, event: dict[str, Any], is_call: bool) -> None:
@@ -173,9 +193,7 @@ def _command(event: dict[str, Any]) -> str | None:
             return given
     command = given.get("command") or given.get("cmd") if isinstance(given, dict) else None
     if isinstance(command, list) and command:
-        return (
-            str(command[-1]) if command[-2:-1] in (["-c"], ["-lc"]) else " ".join(map(str, command))
-        )
+        return str(command[-1]) if command[-2:-1] in _SCRIPT_FLAGS else " ".join(map(str, command))
     return command if isinstance(command, str) else None
 
 
