@@ -2,6 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from skillpress.catalog import inspection
 from tests.support.skills import skill_md
 from tests.support.surveys import by_path, commit_objects
@@ -74,3 +76,30 @@ def test_our_own_skills_pass_without_a_warning(cli):
     report = cli("check", PROJECT, "--format", "json").json
     assert len(report["skills"]) >= 5
     assert [it for s in report["skills"] for it in s["findings"] if it["severity"] != "note"] == []
+
+
+def test_several_paths_check_those_skills_and_no_others(repo, cli):
+    repo.commit({f"{it}/SKILL.md": skill_md(it[-1]) for it in ("x/a", "x/b", "y/c", "y/d")})
+    repo.write({"x/README.md": "Hello.\n", "y/c/notes.md": "Notes.\n", "x/b/SKILL.md": "---\n"})
+    named = [repo.path / it for it in ("x/a", "x/README.md", "y/c/notes.md")]
+    outcome = cli("check", *named, "--format", "json")
+    assert (outcome.code, [it["path"] for it in outcome.json["skills"]]) == (0, ["x/a", "y/c"])
+    assert cli("check", *named, "--changed").code == 0
+    assert cli("check", *named, repo.path / "x/b", "--changed").code == 1
+    assert cli("check", *named, "--write-baseline").code == 2
+
+
+def test_several_paths_are_refused_where_one_would_go_unchecked(repo, cli, tmp_path):
+    repo.write({".gitignore": "b\n", "a/SKILL.md": skill_md("a"), "b/SKILL.md": skill_md("b")})
+    ignored = cli("check", repo.path / "a", repo.path / "b")
+    assert (ignored.code, "git does not have" in ignored.err) == (2, True)
+    outside = cli("check", repo.path / "a", tmp_path)
+    assert (outside.code, "within one git repository" in outside.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "name", [".skillpress.toml", "Skillpress.toml", "skillpress.toml.txt", "s/skillpress.toml"]
+)
+def test_settings_under_a_wrong_name_are_not_dropped_in_silence(repo, cli, name):
+    repo.write({"a/SKILL.md": skill_md("a"), name: '[catalog]\nexclude = ["a"]\n'})
+    assert f"{name} is not read" in cli("check", repo.path).err

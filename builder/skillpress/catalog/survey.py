@@ -1,5 +1,6 @@
 """One pass over a source: find the skills, check them, and settle what may be published."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -24,14 +25,15 @@ from skillpress.formats.root import Skipped
 from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.engine import printable_path
 from skillpress.gates.rule import CatalogView, Rule
-from skillpress.settings.policy import Policy
+from skillpress.settings.policy import SETTINGS_FILE, Policy
 from skillpress.skill.discovery import discover, in_scope, owners_of_borrowed_files
 from skillpress.skill.location import Location
 from skillpress.skill.package import Skill
 from skillpress.source.source import Source
-from skillpress.source.tree import is_within
+from skillpress.source.tree import ancestors
 from skillpress.trust.git_evidence import verify_objects
 
+_LIKE_SETTINGS = re.compile(r"([^/]+/)?\.?skillpress\.(toml|ya?ml)(\.txt|\.toml)?", re.I)
 SHALLOW_NOTICE = (
     "History unknown for older skills, because this clone is shallow or partial. "
     "Run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout."
@@ -69,12 +71,14 @@ class Survey:
         if self.records:
             return self
         source = self.source
-        place = source.root / source.scope
+        place = "those paths" if source.picked else source.root / source.scope
         at = f" at {source.commit[:10]}" if source.kind == "commit" and source.commit else ""
         hint = "A skill is a folder with a SKILL.md; `skillpress new NAME` starts one."
         if self.skipped:
             first = self.skipped[0]
             hint = f"{counted(len(self.skipped), 'path')} skipped; {first.path}: {first.reason}."
+        elif source.scope.endswith((".zip", ".skill", ".tar", ".gz", ".tgz")):
+            hint = "Unpack it, then name the folder; or gate it with `skillpress import`."
         elif source.kind == "commit":
             hint += " Only committed files count here."
         raise UsageError(f"there are no skills in {place}{at}", hint)
@@ -106,7 +110,7 @@ def survey(
     if shard:
         found.locations = found.locations[shard[0] - 1 :: shard[1]]
     borrowed = owners_of_borrowed_files(found.locations)
-    wanted = in_scope(found.locations, source.scope)
+    wanted = in_scope(found.locations, *source.named)
     records = _inspect(source, found.locations, wanted, borrowed, policy, times)
     locations = {printable_path(location.path): location for location in found.locations}
     lineage = Lineage(source)
@@ -116,7 +120,7 @@ def survey(
         as_of=as_of,
         records=[records[location.path] for location in wanted],
         locations=locations,
-        skipped=_skipped_in_scope(found.skipped, source.scope),
+        skipped=_skipped_in_scope(found.skipped, set(source.named)),
         rules=judge.rules,
         lineage=lineage,
     )
@@ -140,11 +144,12 @@ def survey(
     for record in result.records:
         if record.status == "withheld":
             mask_secrets(record)
-    for waiver in judge.unused if source.scope == "." else ():
+    for waiver in judge.unused if "." in source.named else ():
         target = waiver.skill or waiver.path
         result.notices.append(f"The waiver of {waiver.rule} for {target} matches no finding.")
     for skill_id in sorted(policy.settings.trust.pins.keys() - {it.id for it in view.records}):
         result.notices.append(f"trust.pins names {skill_id}, which is no skill's id.")
+    result.notices += _unread_settings(source, policy)
     cache.prune()
     return result
 
@@ -175,12 +180,23 @@ def _inspect(
     return {location.path: records[location.path] for location in locations}
 
 
-def _skipped_in_scope(skipped: list[Skipped], scope: str) -> list[Skipped]:
+def _skipped_in_scope(skipped: list[Skipped], named: set[str]) -> list[Skipped]:
     return [
         Skipped(printable_path(skip.path), printable_path(skip.reason))
         for skip in skipped
-        if is_within(skip.path, scope)
+        if not named.isdisjoint((skip.path, *ancestors(skip.path)))
     ]
+
+
+def _unread_settings(source: Source, policy: Policy) -> list[str]:
+    """Or a policy under a wrong name would be dropped without a word."""
+    if policy.settings != Policy().settings or SETTINGS_FILE in source.tree.entries:
+        return []
+    return [
+        f"{printable_path(path)} is not read: settings are in {SETTINGS_FILE} at the root."
+        for path in source.tree.paths
+        if _LIKE_SETTINGS.fullmatch(path)
+    ][:3]
 
 
 def _add_provenance(result: Survey) -> None:

@@ -15,11 +15,14 @@ from skillpress.cli.source_options import AsOfOption, PolicyOption, parse_time
 from skillpress.gates.adoption.baseline import baseline_of
 from skillpress.settings.gates import Profile
 from skillpress.settings.policy import BASELINE_FILE
-from skillpress.source.source import open_source
+from skillpress.source.source import open_several
 
 
 def command(
-    path: Annotated[Path, typer.Argument(help="A repository, a folder or one skill.")] = Path(),
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="A repository, folders or skills. The current folder by default."),
+    ] = None,
     ref: Annotated[
         str | None, typer.Option(metavar="REF", help="Check a commit, not the working tree.")
     ] = None,
@@ -66,8 +69,9 @@ def command(
     ):
         if misused:
             raise UsageError(message)
+    paths = paths or [Path()]
     if fix:
-        with open_source(path, ref) as source:
+        with open_several(paths, ref) as source:
             result = survey(source, source.policy(policy_file).with_profile(profile))
             _fix(result.require_skills(), dry_run)
         if dry_run:
@@ -78,7 +82,7 @@ def command(
         from skillpress.model.adapter import choose_model
 
         review = partial(scan.review, choose_model(llm_command, llm_url, llm_model, llm_timeout))
-    with open_source(path, ref or ("HEAD" if accept_policy else None)) as source:
+    with open_several(paths, ref or ("HEAD" if accept_policy else None)) as source:
         if base or (changed and source.commit):
             from skillpress.review.pull_request import review_change
 
@@ -121,7 +125,7 @@ def _fix(result: Survey, dry_run: bool) -> None:
 
 def _write_baseline(result: Survey) -> None:
     source = result.source
-    if source.scope != "." or (source.repository and source.repository.work_tree is None):
+    if "." not in source.named or (source.repository and source.repository.work_tree is None):
         raise UsageError("a baseline covers a whole working tree", "Run this from its root.")
     write_file(source.root / BASELINE_FILE, baseline_of(result.records))
     notice(f"Wrote {BASELINE_FILE}. Its errors no longer fail a run; their skills stay withheld.")

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from skillpress.base.globs import matches
 from skillpress.base.limits import LIMITS
@@ -36,7 +37,7 @@ def discover(source: Source, policy: Policy) -> Discovery:
     skipped: list[Skipped] = []
     candidates, linked = [], {}
     for folder, name in entry_names.items():
-        if reason := _why_unlisted(folder, name, source.scope, policy):
+        if reason := _why_unlisted(folder, name, source.named, policy):
             skipped.append(Skipped(folder, reason))
         elif tree.entries[join(folder, name)].mode == SYMLINK:
             linked[folder] = name
@@ -112,20 +113,19 @@ def _misnamed(tree: Tree, skills: dict[str, str]) -> Iterator[Skipped]:
             yield Skipped(folder or ".", f"its file is called {name}, not {SKILL_MD}")
 
 
-def _why_unlisted(folder: str, name: str, scope: str, policy: Policy) -> str | None:
+def _why_unlisted(folder: str, name: str, scopes: Iterable[str], policy: Policy) -> str | None:
     settings = policy.settings.catalog
     places = folder, join(folder, name)  # A pattern may name the folder or its SKILL.md.
     if any(matches(settings.exclude, place) for place in places):
         return "catalog.exclude matches it"
     if settings.include and not any(matches(settings.include, place) for place in places):
         return "catalog.include does not match it"
-    asked_for = {part for pattern in settings.include for part in pattern.split("/")}
-    if is_within(folder, scope) or is_within(scope, folder):
-        asked_for.update(scope.split("/"))
-    for part in folder.split("/"):
-        if part in UNLISTED_FOLDERS and part not in asked_for:
-            return f"it is in a {part} folder"
-    return None
+    unlisted = [part for part in folder.split("/") if part in UNLISTED_FOLDERS]
+    if not unlisted:
+        return None
+    around = [it for it in scopes if is_within(folder, it) or is_within(it, folder)]
+    asked_for = {part for path in (*settings.include, *around) for part in path.split("/")}
+    return next((f"it is in a {part} folder" for part in unlisted if part not in asked_for), None)
 
 
 def _why_link_is_no_skill(
@@ -211,15 +211,18 @@ def _fold_copies(tree: Tree, candidates: list[Location]) -> list[Location]:
     return kept
 
 
-def in_scope(locations: list[Location], scope: str) -> list[Location]:
-    """The skills below the path that a user named, or else the one that it lies in."""
-    below = [it for it in locations if any(is_within(p, scope) for p in (it.path, *it.mirrors))]
-    around = [
-        it
-        for it in locations
-        if any(is_within(scope, p) for p in (it.path, *it.mirrors)) and it.claims(scope)
-    ]
-    return below or around[-1:]
+def in_scope(locations: list[Location], *scopes: str) -> list[Location]:
+    """The skills below each path that a user named, or else the one that it lies in."""
+    at = {place: it for it in locations for place in (*it.mirrors, it.path)}
+    named, chosen, holders = set(scopes), set(), set()
+    for place, location in at.items():
+        if found := named.intersection((place, *ancestors(place))):
+            chosen.add(location.path)
+            holders |= found
+    for scope in named - holders:
+        around = (at[it] for it in ancestors(scope) if it in at and at[it].claims(scope))
+        chosen.update(it.path for it in islice(around, 1))
+    return [it for it in locations if it.path in chosen]
 
 
 def owners_of_borrowed_files(locations: list[Location]) -> dict[str, list[str]]:
@@ -257,7 +260,7 @@ def locate_alone(tree: Tree, folder: str, plugin: str | None, policy: Policy) ->
         nested = (
             path
             for path in names
-            if path != folder and not _why_unlisted(path, names[path], folder, policy)
+            if path != folder and not _why_unlisted(path, names[path], [folder], policy)
         )
         locations += [Location(path, names[path], plugin) for path in nested]
     _collect(tree, locations)

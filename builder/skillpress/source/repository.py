@@ -101,10 +101,14 @@ def time_of(timestamp: str) -> datetime:
     return datetime.fromtimestamp(min(seconds, 2**34), UTC)
 
 
+def work_tree_around(place: Path) -> Path | None:
+    return next((it for it in (place, *place.parents) if (it / ".git").exists()), None)
+
+
 def _start(folder: Path) -> Path:
     """Where git looks from. A skill's own files can pose as a repository with other content."""
     places = (folder, *folder.parents)
-    top = next((place for place in places if (place / ".git").exists()), None)
+    top = work_tree_around(folder)
     if top is None or top == folder or folder.is_relative_to(top / ".git"):
         return folder
     poser = next((it for it in places[: places.index(top)] if _looks_like_repository(it)), None)

@@ -1,8 +1,9 @@
 """What a command was pointed at: a commit, a working tree or a plain folder."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -12,7 +13,7 @@ from skillpress.settings.policy import BASELINE_FILE, SETTINGS_FILE, Policy, par
 from skillpress.source.folder_tree import FolderTree
 from skillpress.source.git_tree import GitTree
 from skillpress.source.history import History
-from skillpress.source.repository import Repository
+from skillpress.source.repository import Repository, work_tree_around
 from skillpress.source.tree import Tree
 from skillpress.source.working_tree import working_tree
 
@@ -28,6 +29,12 @@ class Source:
     repository: Repository | None = None
     commit: str | None = None
     """For a working tree, HEAD."""
+    picked: tuple[str, ...] = ()
+    """The paths within the scope, if several were named."""
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        return self.picked or (self.scope,)
 
     @cached_property
     def history(self) -> History | None:
@@ -37,7 +44,7 @@ class Source:
         """The same repository and scope at a commit."""
         if self.repository is None:
             raise UsageError(f"{self.root} is not in a git repository, so it has no {ref!r}")
-        return _at_commit(self.repository, ref, self.scope)
+        return replace(_at_commit(self.repository, ref, self.scope), picked=self.picked)
 
     def policy(self, file: Path | None = None) -> Policy:
         """The policy in this tree, or the one in `file`, whose paths may also lie beside it."""
@@ -62,10 +69,7 @@ class Source:
 @contextmanager
 def open_source(path: Path, ref: str | None = None) -> Iterator[Source]:
     """`path` at `ref`, or as it is on disk."""
-    if not path.exists():
-        raise UsageError(f"{path} does not exist")
-    # A symlinked file is a file of the folder that it stands in.
-    place = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    place = _place(path)
     folder = place if place.is_dir() else place.parent
     repository = Repository.containing(folder)
     if repository is None and ref is not None:
@@ -85,6 +89,35 @@ def open_source(path: Path, ref: str | None = None) -> Iterator[Source]:
                 yield _plain_folder(folder, place)  # Git ignores it, but it was asked for by name.
             else:
                 yield Source("working-tree", tree, top, scope, repository, repository.head())
+
+
+@contextmanager
+def open_several(paths: Sequence[Path], ref: str | None = None) -> Iterator[Source]:
+    """As `open_source`, for any paths of one working tree, such as a shell makes of `skills/*`."""
+    if len(paths) == 1:
+        with open_source(paths[0], ref) as source:
+            yield source
+        return
+    places = {_place(path): path for path in paths}
+    tops = set(map(work_tree_around, places))
+    if len(tops) > 1 or None in tops:
+        hint = "Name the folder that holds them, or one path at a time."
+        raise UsageError("several paths can be named only within one git repository", hint)
+    with open_source(Path(os.path.commonpath(places)), ref) as source:
+        picked = {place.relative_to(source.root).as_posix(): place for place in places}
+        for name, place in picked.items():
+            if source.tree.resolve(name).kind == "dangling" and any(place.rglob("SKILL.md")):
+                hint = "Name it alone, with no --ref, to check its files as they are."
+                raise UsageError(f"git does not have {places[place]}", hint)
+        yield replace(source, picked=tuple(picked))
+
+
+def _place(path: Path) -> Path:
+    if not path.exists():
+        hint = "Clone it, then name the folder." if path.parts[0] in ("http:", "https:") else None
+        raise UsageError(f"{path} does not exist", hint)
+    # A symlinked file is a file of the folder that it stands in.
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
 def _at_commit(repository: Repository, ref: str, scope: str) -> Source:
