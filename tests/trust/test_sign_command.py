@@ -195,3 +195,21 @@ def test_libraries_are_loaded_only_when_needed(cli, catalog, key_file):
     assert loaded() == set()
     cli("sign", catalog.path, "--key", key_file)
     assert loaded() == {"cryptography"}
+
+
+@pytest.mark.parametrize("signed_before", [False, True])
+def test_signing_does_not_republish_what_was_taken_down(
+    cli, checked, catalog, key, tmp_path, signed_before
+):
+    signing = ("--key", key.save(tmp_path / "key"))
+    catalog.write({"skills/one/inner/SKILL.md": skill_md("inner")})
+    if signed_before:
+        cli("sign", catalog.path, *signing)
+    digest = checked(catalog.path)["one"]["digest"]
+    takedown = f'[[release.takedowns]]\nskill = "one"\ndigest = "{digest}"\nreason = "Wrong."\n'
+    catalog.write({"skillpress.toml": PUBLISHER + takedown})
+    assert "skills/one alone" in cli("sign", catalog.path, "--force", *signing).err
+    assert cli("sign", catalog.path / "skills/one", *signing).code == 1
+    records = checked(catalog.path)
+    assert (records["one"]["digest"], records["one"]["status"]) == (digest, "withheld")
+    assert records["two"]["signature"]["status"] == "verified"

@@ -72,9 +72,24 @@ def _batches(paths: list[Path], notices: list[str]) -> Iterator[_Batch]:
             passed = {it for it in wanted.keys() - named if imports & {it, *ancestors(it)}}
             if passed:
                 notices.append(f"Left {counted(len(passed), 'import')} alone. Name one to sign it.")
+            for path, fallen in _taken_down(source, locations):
+                why = f"a new signature would undo the takedown of {fallen}"
+                if path in named:
+                    raise SkillpressError(f"cannot sign {path}: {why}", "Mend or remove it first.")
+                if path in wanted:
+                    passed.add(path)
+                    notices.append(f"Left {path} alone: {why}.")
             for path in sorted(wanted.keys() - passed):
                 _check_signable(source, wanted[path])
         yield _Batch(first, wanted.keys() - passed, named)
+
+
+def _taken_down(source: Source, locations: list[Location]) -> Iterator[tuple[str, str]]:
+    """Each skill whose signature is part of a digest that was taken down, and whose that is."""
+    if revoked := source.policy().settings.release.revoked:
+        owners = owners_of_borrowed_files(locations)
+        for fallen in (it.path for it in locations if it.load(source.tree).digest in revoked):
+            yield from ((path, fallen) for path in (fallen, *owners.get(fallen, ())))
 
 
 def _meant_by(scope: str, locations: list[Location]) -> list[Location]:

@@ -21,7 +21,7 @@ from skillpress.source.source import open_several
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="A repository, folders or skills. The current folder by default."),
+        typer.Argument(metavar="PATH", help="A repository, folders or skills; by default `.`"),
     ] = None,
     ref: Annotated[
         str | None, typer.Option(metavar="REF", help="Check a commit, not the working tree.")

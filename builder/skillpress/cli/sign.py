@@ -13,7 +13,7 @@ from skillpress.skill.package import SIGNATURE_FILE
 def command(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="Skills, or folders of skills. By default, the current folder."),
+        typer.Argument(metavar="PATH", help="Skills, or folders of them; by default `.`"),
     ] = None,
     key: signer_options.Key = None,
     keyless: signer_options.Keyless = False,

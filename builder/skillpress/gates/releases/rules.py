@@ -28,9 +28,9 @@ _VERSION = 'metadata:\n  version: "{}"'
 ).on_catalog
 def taken_down(view: CatalogView) -> Iterator[CatalogHit]:
     reasons = {it.digest: it.reason for it in view.policy.settings.release.takedowns}
-    for record in view.records:
-        if record.digest in reasons:
-            yield CatalogHit(record, f"this content was taken down: {reasons[record.digest]}")
+    for record in view.records if reasons else ():
+        for digest in reasons.keys() & {record.digest, content_digest(record.files)}:
+            yield CatalogHit(record, f"this content was taken down: {reasons[digest]}")
 
 
 @Rule(
