@@ -39,7 +39,7 @@ export class Facets {
     if (name === "can" && value === "none") return "None found";
     if (name === "status") return value.charAt(0).toUpperCase() + value.slice(1);
     const labels = this.data.labels[name] ?? {};
-    return Object.hasOwn(labels, value) ? labels[value] : visible(value || "Other");
+    return Object.hasOwn(labels, value) ? labels[value] : visible(value || "No category");
   }
 
   /** Any chosen value of a filter will do, and every filter must pass. */
@@ -90,6 +90,7 @@ export class Facets {
   #options(name) {
     const { values } = this.data[name];
     if (name === "tier") return values.toSorted().reverse();
+    if (name === "category") return values.toSorted((a, b) => !a - !b); // Having none comes last.
     if (name !== "can") return values;
     const kinds = new Set(values.flatMap((it) => it.split(" ")));
     const order = new Set([...this.data.badges, ...Object.keys(this.data.labels.can), "none"]);

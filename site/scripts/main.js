@@ -1,5 +1,5 @@
 import { addCopyButtons, addInstallSwitch, fillAddresses } from "./commands.js";
-import { all, element, preference } from "./page.js";
+import { HOME, all, element, preference } from "./page.js";
 
 function addSchemeButton() {
   const root = document.documentElement;
@@ -46,6 +46,17 @@ function setUpSearch(input) {
   input.addEventListener("focus", load, { once: true });
 }
 
+/** A release's pages are the same bytes at the site's root and under v/TAG/. */
+async function pointToLatest(tag) {
+  const { release } = await (await import("./catalog.js")).site();
+  if (release !== tag) return;
+  const link = element("a", { href: new URL("../../", HOME) }, "Go to the latest");
+  const text = `This copy of the catalog stays at release ${tag}. `;
+  document.querySelector(".top")?.append(element("p", { className: "preview" }, text, link));
+}
+
+const pinned = HOME.pathname.match(/\/v\/([^/]+)\/$/);
+if (pinned) pointToLatest(decodeURIComponent(pinned[1]));
 addSchemeButton();
 fillAddresses();
 addInstallSwitch();

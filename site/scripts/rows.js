@@ -29,7 +29,8 @@ export async function row(skill, facets, ranking) {
       element("a", { href: pageOf(card.id) }, ...marked(card.id, ranking)),
       card.version && element("span", { className: "version" }, visible(card.version).slice(0, 24)),
     ),
-    element("p", { className: "row-text" }, ...marked(card.description, ranking, 180)),
+    // A match must fall within the two lines that are shown.
+    element("p", { className: "row-text" }, ...marked(card.description, ranking, innerWidth < 700 ? 60 : 160)),
     element(
       "p",
       { className: "badges" },

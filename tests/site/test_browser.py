@@ -5,8 +5,10 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.site.sample import FILLERS, MARKUP, MARKUP_FILE
-from tests.support.browser import axe_source
+from tests.site.sample import FILLERS, MARKUP, MARKUP_FILE, skill
+from tests.support.browser import axe_source, served
+from tests.support.changes import key_pair
+from tests.support.surveys import LEXICAL_ONLY
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -230,3 +232,24 @@ def test_pages_are_accessible_and_fit_the_screen(visit, home, options):
         found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
         serious = [it for it in found if it["impact"] in ("serious", "critical")]
         assert [(it["id"], it["nodes"][0]["html"]) for it in serious] == [], address
+
+
+def test_skills_without_a_category_are_the_filters_last_choice(visit, home):
+    page = visit(home + "categories/")
+    page.get_by_role("link", name="2 skills are in none").click()
+    expect(page.locator(TITLES)).to_have_text(["fax", "translate"])
+    expect(page.locator("input[name=category]").last).to_be_checked()
+    expect(page.get_by_label("No category")).to_be_checked()
+
+
+def test_a_pinned_release_leads_to_the_latest(visit, repo, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", key_pair()[0])
+    repo.commit(skill("tables") | {"skillpress.toml": LEXICAL_ONLY})
+    repo.git("tag", "v1+a")
+    places = ("--repo", repo.path, "--out", tmp_path / "releases", "--site", tmp_path / "site")
+    assert cli("release", "v1+a", *places).code == 0
+    with served(tmp_path / "site") as home:
+        page = visit(home + "v/v1+a/skills/tables/")
+        expect(page.locator(".top")).to_contain_text("stays at release v1+a")
+        page.get_by_role("link", name="Go to the latest").click()
+        expect(page).to_have_url(home)

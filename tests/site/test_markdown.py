@@ -79,3 +79,8 @@ def test_the_same_text_always_gives_the_same_html():
     )
     (html,) = {parse(text).html() for _ in range(40)}
     assert '<code class="language-yaml" data-meta="theme={null}">' in html
+
+
+def test_a_box_drawn_outside_a_fence_keeps_its_lines():
+    html = parse("┌───┐\n│ a │\n└───┘\n\nText.").html()
+    assert html == '<p class="drawing scroll">┌───┐\n│ a │\n└───┘</p>\n<p>Text.</p>\n'

@@ -230,3 +230,19 @@ def test_a_runtime_with_another_digest_is_refused(tmp_path, monkeypatch):
     (tmp_path / "npm").chmod(0o755)
     with pytest.raises(SkillpressError, match="does not have the pinned digest"):
         semantic._fetch(semantic.PACKAGES[0])
+
+
+def test_the_home_page_of_a_flat_repository_shows_topics(build):
+    files = skill("acme-one", category="Odd") | skill("acme-two", category="Even")
+    for topic in ("azure", "rust", "kafka"):
+        for task in ("alpha", "beta", "gamma"):
+            files |= skill(f"acme-{topic}-{topic[0]}{task}")
+    out = build(files)
+    searches = {it for it in Page(out / "index.html").links if "?q=" in it}
+    assert searches == {"./skills/?q=azure", "./skills/?q=kafka", "./skills/?q=rust"}
+    assert "./categories/odd/" not in Page(out / "index.html").links
+    assert "9 skills are in none" in text_of(out, "categories")
+
+
+def test_the_home_page_shows_categories_that_hold_most_skills(catalog):
+    assert "./categories/reports/" in Page(catalog / "index.html").links

@@ -1,14 +1,19 @@
 """The heading that a skill is browsed under."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import msgspec
 
 from skillpress.formats.record import SkillRecord
-from skillpress.source.tree import Tree
+from skillpress.skill.plugins import as_name
+from skillpress.source.tree import Tree, ancestors
 
 _GROUPINGS_FILE = "skills.sh.json"
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_DEEPEST_PLUGIN = 2
+"""As in plugins/NAME. A manifest further down is a sample or a test's."""
 
 
 class _Group(msgspec.Struct):
@@ -21,24 +26,69 @@ class _Groupings(msgspec.Struct):
 
 
 def categorise(records: Sequence[SkillRecord], tree: Tree) -> list[str]:
-    """Set each category from the first of: skills.sh.json, its field, plugin, folder or tags."""
+    """Set each category from the first source that gives one. docs/site.md lists them."""
     notices = []
     try:
-        data = (tree.read_small(_GROUPINGS_FILE) or b"{}").decode("utf-8-sig")
-        groups = msgspec.json.decode(data, type=_Groupings).groupings
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        groups = msgspec.json.decode(_json_text(tree, _GROUPINGS_FILE), type=_Groupings).groupings
+    except _UNREADABLE as error:
         groups = []
         notices.append(f"{_GROUPINGS_FILE} gives no categories, as it cannot be read: {error}")
     titles = {name: group.title for group in reversed(groups) for name in group.skills}
+    paths = {record.path for record in records}
+    # The smallest list wins, as one plugin often has every skill.
+    lists = sorted(_plugin_lists(tree, paths), key=lambda it: -len(it[1]))
+    listed_by = {path: name for name, members in lists for path in members}
+    parents = {folder for path in paths for folder in ancestors(path)}
     for record in records:
         grouped = titles.get(record.name) or titles.get(posixpath.basename(record.path))
-        choices = (grouped, record.category, record.plugin, _folder(record.path), *record.tags)
+        folder = _folder(record.path if record.path in parents else posixpath.dirname(record.path))
+        plugin = listed_by.get(record.path, record.plugin)
+        choices = (grouped, record.category, plugin, folder, *record.tags)
         record.category = next(filter(None, choices), None)
     return notices
 
 
+def _json_text(tree: Tree, path: str) -> str:
+    return (tree.read_small(path) or b"{}").decode("utf-8-sig")
+
+
 def _folder(path: str) -> str | None:
-    around = path.split("/")[:-1]
-    if around[:1] and around[0].startswith(".") and around[1:2] == ["skills"]:
-        around = around[2:]  # A tool's folder, such as .claude/skills.
-    return next((part.lstrip(".") for part in around if part not in ("skills", "plugins")), None)
+    parts = path.split("/")
+    if parts[0].startswith(".") and parts[1:2] == ["skills"]:
+        parts = parts[2:]  # A tool's folder, such as .claude/skills.
+    return next((part.lstrip(".") for part in parts if part not in ("skills", "plugins")), None)
+
+
+def _plugin_lists(tree: Tree, skills: set[str]) -> Iterator[tuple[str, set[str]]]:
+    """Each plugin's name, and the skills that it lists: from its own folder, or else the root."""
+    for home, plugin in _plugins(tree, skills):
+        extensions = plugin.get("extensions")
+        tables = [plugin, *(extensions.values() if isinstance(extensions, dict) else ())]
+        members = set()
+        for table in tables:
+            entries = table.get("skills") if isinstance(table, dict) else None
+            for entry in map(str, entries if isinstance(entries, list) else ()):
+                places = (posixpath.normpath(posixpath.join(it, entry)) for it in (home, "."))
+                members.update([it for it in places if it in skills][:1])
+        if name := as_name(plugin.get("name")):
+            yield name, members
+
+
+def _plugins(tree: Tree, skills: set[str]) -> Iterator[tuple[str, dict[str, object]]]:
+    """The folder and the manifest of each. One inside a skill has no say over other skills."""
+    for path in tree.paths:
+        folder, _, name = path.rpartition("/")
+        if name not in ("plugin.json", "marketplace.json"):
+            continue
+        home = f"/{folder}".partition("/.")[0].lstrip("/") or "."  # Less .claude-plugin, say.
+        if home.count("/") >= _DEEPEST_PLUGIN or any(
+            it in skills for it in [*ancestors(path)][:-1]
+        ):
+            continue
+        with suppress(*_UNREADABLE):
+            manifest = msgspec.json.decode(_json_text(tree, path), type=dict[str, object])
+            entries = manifest.get("plugins", [manifest])
+            for entry in entries if isinstance(entries, list) else ():
+                # Any other kind of source is another repository.
+                if isinstance(entry, dict) and isinstance(source := entry.get("source", "."), str):
+                    yield posixpath.join(home, source), entry

@@ -63,7 +63,7 @@ def _write_search_data(
     columns = output.write("assets/facets.json", facets(records))
     # Goes into the address of each index file, so that a browser never mixes two builds' files.
     build = hex_of(digest_of(encode([root.artifacts, columns])))[:8]
-    output.write(
-        "assets/site.json", encode({"schema": SCHEMA, "build": build, "semantic": semantic})
-    )
+    release = root.release and root.release.tag
+    facts = {"schema": SCHEMA, "build": build, "release": release, "semantic": semantic}
+    output.write("assets/site.json", encode(facts))
     return notices

@@ -17,6 +17,7 @@ from skillpress.publish.site.changes import recent_changes
 from skillpress.publish.site.health import charts
 from skillpress.publish.site.renderer import Renderer, address_of
 from skillpress.publish.site.theme import named_text
+from skillpress.publish.site.topics import topics_of
 
 _SITEMAP_URLS = 50_000  # The protocol's limit for one file.
 _RECENT = 6
@@ -34,8 +35,16 @@ def catalog_pages(
     newest = dict.fromkeys(it.id for change in changes for it in (*change.added, *change.updated))
     by_id = {record.id: record for record in usable}
     recent = [by_id[it] for it in newest if it in by_id] or usable or records
-    shared = {"catalog": root, "skills": usable, "categories": categories, "changes": changes}
-    home = {"introduction": _introduction(survey), "recent": recent[:_RECENT]}
+    shared: dict[str, Any] = {"catalog": root, "skills": usable, "changes": changes}
+    categorised = sum(len(category.skills) for category in categories)
+    shared |= {"categories": categories, "uncategorised": len(records) - categorised}
+    # Categories that hold the lesser part would mislead about what the catalog has.
+    is_flat = len(categories) < 2 or 2 * categorised < len(records)
+    home = {
+        "introduction": _introduction(survey),
+        "recent": recent[:_RECENT],
+        "topics": topics_of(usable) if is_flat else None,
+    }
     feed_id = uuid.uuid5(uuid.NAMESPACE_URL, root.identity).urn
     pages: list[Page] = [
         ("home.html", "index.html", home),

@@ -50,6 +50,8 @@ _HTML_BLOCK = re.compile(
 )
 _DEFINITION = re.compile(r"^( {0,3})(\[[^\[\]\n]+\])(:.*)", re.M)
 _META_FIRST = re.compile(r'<code( data-meta="[^"]*")( class="[^"]*")')
+_DRAWING = re.compile("<p>(?=[┌┏╔╭])")
+"""A box drawn outside a fence. It reads well for an agent, and only if its lines are kept."""
 _WEB = re.compile(r"https?://|mailto:", re.I)
 
 
@@ -132,6 +134,7 @@ def parse(text: str) -> Document:
     ).removeprefix("<p></p>\n")
     html = html.replace('<input type="checkbox" disabled="" />', "☐")
     html = html.replace('<input type="checkbox" checked="" disabled="" />', "☑")
+    html = _DRAWING.sub('<p class="drawing scroll">', html)
     html = html.replace("<table>", '<div class="scroll"><table>')
     html = html.replace("</table>", "</table></div>")
     headings: list[Heading] = []
