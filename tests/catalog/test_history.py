@@ -1,11 +1,15 @@
+import json
+
 import pytest
 
 from skillpress.catalog.survey import SHALLOW_NOTICE, survey
 from skillpress.catalog.versions import public_history
 from skillpress.source.source import open_source
+from tests.support.changes import takedown
 from tests.support.repository import Symlink
+from tests.support.signing import Key
 from tests.support.skills import skill_md
-from tests.support.surveys import by_path, surveyed
+from tests.support.surveys import LEXICAL_ONLY, by_path, surveyed
 
 
 def skill(folder, name=None, body="Do the work.\n"):
@@ -118,3 +122,30 @@ def test_diffs_show_only_versions_that_pass(repo):
         newest, *older = public_history(result, result.records[0], diffs=5)
     assert newest.diff.endswith("-Third.\n+Fourth.")
     assert [version.diff for version in older] == [None] * 3
+
+
+def test_a_takedown_covers_the_same_content_under_another_signature(repo, cli, tmp_path):
+    def digest_after(files=None, sign=False):
+        if sign:
+            cli("sign", repo.path / "a", "--key", Key().save(tmp_path / "key"))
+        repo.commit(files)
+        return by_path(repo.path)["a"].digest
+
+    def built():
+        cli("build", repo.path, "--out", tmp_path / "out")
+        return json.loads((tmp_path / "out/api/v1/catalog.json").read_bytes())
+
+    fine = {"a/SKILL.md": skill_md("a", body="Fine.\n"), "a/skill.oms.sig": None}
+    digest_after(fine | {"b/SKILL.md": skill_md("b")})
+    unsigned = digest_after({"a/SKILL.md": skill_md("a", body="Leaked-marker.\n")})
+    signed, rotated = digest_after(sign=True), digest_after(sign=True)
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + takedown("a", signed)})
+    root = built()
+    assert [it["id"] for it in root["skills"]] == ["b"]
+    assert root["revoked"] == sorted([unsigned, signed, rotated])
+    assert cli("history", "a", "--repo", repo.path, "--diff", unsigned, rotated).code == 1
+
+    repo.commit(fine | {"a/SKILL.md": skill_md("a", body="Mended.\n")})
+    assert [it["id"] for it in built()["skills"]] == ["a", "b"]
+    files = [it for it in (tmp_path / "out").rglob("*") if it.is_file()]
+    assert [it for it in files if b"Leaked-marker" in it.read_bytes()] == []

@@ -7,13 +7,17 @@ from functools import cached_property
 
 from skillpress.formats.trust import Commit, Provenance
 from skillpress.gates.structure.spec import name_fault
+from skillpress.settings.policy import Policy
+from skillpress.skill.discovery import locate_alone
 from skillpress.skill.file import File
 from skillpress.skill.location import Location
 from skillpress.skill.package import Skill
 from skillpress.skill.plugins import Plugins
+from skillpress.source.git_tree import GitTree
 from skillpress.source.history import History, Step
+from skillpress.source.repository import Repository
 from skillpress.source.source import Source
-from skillpress.source.tree import Tree, ancestors, is_within, join
+from skillpress.source.tree import SYMLINK, Tree, ancestors, is_within, join
 
 _LEAST_SHARED_LINES = 0.5
 
@@ -25,6 +29,17 @@ class Revision:
     """The skill's folder at that commit."""
     position: int
     """How many first-parent commits have come since."""
+
+
+def locate_at(
+    repository: Repository, commit: str, folder: str, policy: Policy
+) -> tuple[Tree, Location] | None:
+    """The skill that a folder held at a commit, with whatever its symlinks led to."""
+    tree = GitTree(repository, commit, folder)
+    if any(entry.mode == SYMLINK for entry in tree.entries.values()):
+        tree = GitTree(repository, commit)
+    plugin = Plugins(lambda path: repository.read(f"{commit}:{path}")).around(folder)
+    return next(((tree, it) for it in locate_alone(tree, folder, plugin, policy)), None)
 
 
 class Lineage:

@@ -16,6 +16,7 @@ from skillpress.catalog.categories import categorise
 from skillpress.catalog.inspection import inspect
 from skillpress.catalog.lineage import Lineage
 from skillpress.catalog.records import mask_secrets, outline
+from skillpress.catalog.takedowns import Fallen, fallen_versions, reasons_by_digest
 from skillpress.catalog.upkeep import add_upkeep
 from skillpress.catalog.verdicts import settle
 from skillpress.formats.findings import Finding
@@ -53,6 +54,8 @@ class Survey:
     rules: Mapping[str, Rule]
     lineage: Lineage
     notices: list[str] = field(default_factory=list)
+    fallen: list[Fallen] = field(default_factory=list)
+    """The versions of its skills that were taken down."""
 
     def load(self, record: SkillRecord, only: Sequence[str] | None = None) -> Skill:
         """The skill with its files' bytes, or just the named ones. Records hold none."""
@@ -61,6 +64,11 @@ class Survey:
     @property
     def history_complete(self) -> bool:
         return self.source.history is not None and self.source.history.complete
+
+    @property
+    def taken_down(self) -> dict[str, str]:
+        """The reason, by digest."""
+        return reasons_by_digest(self.policy, self.fallen)
 
     @property
     def fails(self) -> bool:
@@ -128,6 +136,7 @@ def survey(
         for record in track(result.records, "Reviewing", len(wanted)):
             record.findings += review(result.load(record))
     _add_provenance(result)
+    _add_fallen(result)
     result.notices += categorise(result.records, source.tree)
     _switch_off(list(records.values()), result)
     add_upkeep(list(records.values()), source.tree, policy, times, base)
@@ -137,6 +146,7 @@ def survey(
         as_of=times[-1],
         base=base,
         released=released,
+        taken_down=result.taken_down,
         named_since=lambda record: lineage.named_since(locations[record.path], record.id),
         borrows={records[p].path: [records[o] for o in owners] for p, owners in borrowed.items()},
     )
@@ -215,6 +225,15 @@ def _add_provenance(result: Survey) -> None:
     for record in result.records:
         if landed := record.provenance.landed:
             record.provenance = replace(record.provenance, commit_signature=signatures[landed.id])
+
+
+def _add_fallen(result: Survey) -> None:
+    named = {it.skill for it in result.policy.settings.release.takedowns}
+    for record in (it for it in result.records if it.id in named):
+        revisions = result.lineage.revisions(result.locations[record.path])
+        result.fallen += fallen_versions(
+            result.source.repository, result.policy, record.id, revisions
+        )
 
 
 def _switch_off(records: list[SkillRecord], result: Survey) -> None:

@@ -2,7 +2,7 @@
 
 import difflib
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -46,7 +46,9 @@ def public_history(survey: Survey, record: SkillRecord, diffs: int) -> list[Vers
     texts: list[str | None] = []
     if diffs and len(revisions) > 1 and record.usable:
         texts.append(survey.load(record, [SKILL_MD]).skill_md.text)
-        for old in revisions[1 : diffs + 1]:
+        # What came before a taken-down version may hold the same text.
+        fallen = {it.revision for it in survey.fallen}
+        for old in takewhile(lambda it: it not in fallen, revisions[1 : diffs + 1]):
             texts.append(_text_if_passing(survey, location, old, texts))
     changes = [_diff(older, newer) for newer, older in pairwise(texts)]
     versions = []
@@ -82,7 +84,13 @@ def _text_if_passing(
     others = [it for it in survey.records if it.path != current.path and _needed(it, records)]
     # Copies, as settling writes to them.
     context = [replace(it, findings=[]) for it in others if it.path not in by_path]
-    view = CatalogView([*records, *context], survey.policy, survey.as_of, borrows=borrows)
+    view = CatalogView(
+        [*records, *context],
+        survey.policy,
+        survey.as_of,
+        borrows=borrows,
+        taken_down=survey.taken_down,
+    )
     settle(view, Judge(survey.policy, survey.as_of.date()))
     return text if records[0].usable else None
 

@@ -72,6 +72,8 @@ class CatalogView:
     """What an earlier release holds under a skill's id and version. A plain build never asks."""
     borrows: Mapping[str, Sequence[SkillRecord]] = field(default_factory=dict)
     """By path, the other skills whose files a skill ships: nested in it, or linked to."""
+    taken_down: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each digest that a takedown covers."""
 
 
 @dataclass(frozen=True)

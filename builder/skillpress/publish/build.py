@@ -69,7 +69,7 @@ def write_catalog(
         ),
         lean=settings.lean,
         release=release,
-        revoked=survey.policy.settings.release.revoked,
+        revoked=tuple(sorted(survey.taken_down)),
         notices=index.notices,
         skills=tuple(
             _listing(it, output.write(layout.record_path(it.id), encode(published(it))))

@@ -10,8 +10,7 @@ _NAMED = 10
 
 def meant_to_go(survey: Survey) -> set[str]:
     """The digests that a maintainer has taken down, or agreed to withhold."""
-    settings = survey.policy.settings.release
-    return {*settings.revoked, *settings.accept_withheld}
+    return {*survey.taken_down, *survey.policy.settings.release.accept_withheld}
 
 
 def require_no_surprises(published: Root, survey: Survey) -> None:

@@ -9,9 +9,10 @@ from functools import cached_property
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.progress import track
 from skillpress.catalog.inspection import inspect
-from skillpress.catalog.lineage import Lineage, Revision
+from skillpress.catalog.lineage import Lineage, Revision, locate_at
 from skillpress.catalog.origins import origins
 from skillpress.catalog.records import mask_secrets, outline
+from skillpress.catalog.takedowns import fallen_versions, reasons_by_digest
 from skillpress.formats.diff import HistoryEntry, SkillChange, SkillHistory
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.trust import Commit
@@ -20,13 +21,10 @@ from skillpress.review.changes import change_between
 from skillpress.review.lookup import look_up
 from skillpress.review.tags import release_tags
 from skillpress.settings.policy import Policy
-from skillpress.skill.discovery import locate_alone
 from skillpress.skill.location import Location
 from skillpress.skill.package import SKILL_MD, Skill
-from skillpress.skill.plugins import Plugins
-from skillpress.source.git_tree import GitTree
 from skillpress.source.source import Source
-from skillpress.source.tree import SYMLINK, Tree
+from skillpress.source.tree import Tree
 from skillpress.trust.tiers import standing_of
 
 
@@ -52,6 +50,8 @@ class Timeline:
         self.revisions = Lineage(self._source).revisions(location)
         latest = outline(location.load(self._source.tree))
         self._id, self._imported = latest.id, any(origins([latest], self._source.tree))
+        fallen = fallen_versions(self._repository, policy, self._id, self.revisions)
+        self._taken_down = reasons_by_digest(policy, fallen)
         if not self.revisions:
             hint = "Run `git fetch --unshallow`."
             raise UsageError(f"this clone has no commit that changed {name}", hint)
@@ -92,7 +92,7 @@ class Timeline:
         raise UsageError(f"the skill has no version {name!r}", hint)
 
     def _showable(self, snapshot: Snapshot, name: str) -> Snapshot:
-        if snapshot.record.digest in self._policy.settings.release.revoked:
+        if snapshot.record.digest in self._taken_down:
             raise SkillpressError(f"version {name} was taken down, so its text is not shown")
         return snapshot
 
@@ -103,24 +103,21 @@ class Timeline:
 
     def _snapshot(self, commit: str, folder: str) -> Snapshot | None:
         """Judged alone: how it stood to the other skills of its day is not worked out."""
-        tree = GitTree(self._repository, commit, folder)
-        if any(entry.mode == SYMLINK for entry in tree.entries.values()):
-            tree = GitTree(self._repository, commit)
-        plugin = Plugins(lambda path: self._repository.read(f"{commit}:{path}")).around(folder)
-        locations = locate_alone(tree, folder, plugin, self._policy)[:1]
-        if not locations:
+        found = locate_at(self._repository, commit, folder, self._policy)
+        if found is None:
             return None
-        record = inspect(tree, locations, self._policy, [self._now])[0]
+        tree, location = found
+        record = inspect(tree, [location], self._policy, [self._now])[0]
         unread = any(self._judge.rules[it.rule].unread for it in record.findings)
         lowered = "some of it could not be checked" if unread else None
         record.tier, _ = standing_of(record, self._policy, imported=self._imported, lowered=lowered)
-        taken_down = record.digest in self._policy.settings.release.revoked
+        taken_down = record.digest in self._taken_down
         if taken_down or any(it.withholds for it in self._judge.judge(record, record.findings)):
             record.status = "withheld"
             mask_secrets(record)
         if taken_down:
             record.capabilities = ()
-        return Snapshot(record, locations[0], tree)
+        return Snapshot(record, location, tree)
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -27,10 +27,10 @@ _VERSION = 'metadata:\n  version: "{}"'
     waivable=False,
 ).on_catalog
 def taken_down(view: CatalogView) -> Iterator[CatalogHit]:
-    reasons = {it.digest: it.reason for it in view.policy.settings.release.takedowns}
-    for record in view.records if reasons else ():
-        for digest in reasons.keys() & {record.digest, content_digest(record.files)}:
-            yield CatalogHit(record, f"this content was taken down: {reasons[digest]}")
+    for record in view.records if view.taken_down else ():
+        digests = (record.digest, content_digest(record.files))
+        if covered := next((it for it in digests if it in view.taken_down), None):
+            yield CatalogHit(record, f"this content was taken down: {view.taken_down[covered]}")
 
 
 @Rule(
