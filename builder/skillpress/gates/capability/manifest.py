@@ -1,12 +1,16 @@
 """A skill's own declaration of what it needs, and what each of its entries allows."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from skillpress.formats.capabilities import Manifest
 from skillpress.gates.code.hosts import ANY_HOST, host_of
 from skillpress.gates.code.places import normal
 from skillpress.skill.package import Skill
+
+MOST_PATTERNS = 256
+"""Names or paths with wildcards, in one field. Each has to be tried on every use."""
 
 # A bare `network: mainnet` is some other tool's field. Ours names hosts, variables and paths.
 _LOOKS_LIKE = {
@@ -38,14 +42,40 @@ def _host(entry: str) -> str:
     return entry if host == ANY_HOST else host
 
 
+class Grants:
+    """The entries of one field of a manifest, indexed so that a long list costs no more."""
+
+    def __init__(self, field: str, entries: Iterable[str]) -> None:
+        self._is_network = field == "network"
+        self._keys = {entry: self._key(entry) for entry in entries}
+        self._listed = set(self._keys.values())
+        patterns = [key for key in self._listed if "*" in key or "?" in key]
+        self.patterns = [] if self._is_network else sorted(patterns)
+
+    def allows(self, value: str) -> bool:
+        return bool(self._covering(value))
+
+    def unused_by(self, values: Iterable[str]) -> list[str]:
+        used = {key for value in values for key in self._covering(value)}
+        return [entry for entry, key in self._keys.items() if key not in used]
+
+    def _key(self, entry: str) -> str:
+        return entry if self._is_network else as_entry(normal(entry)).rstrip("/")
+
+    def _covering(self, value: str) -> set[str]:
+        if self._is_network:
+            wider = ("*" + value[dot.start() :] for dot in re.finditer(r"\.", value))
+            return self._listed & {value, ANY_HOST, *wider}
+        value = as_entry(value)
+        folders = (value[: slash.start()] for slash in re.finditer("/", value))
+        patterns = self.patterns[:MOST_PATTERNS]
+        matching = {key for key in patterns if fnmatchcase(value, key.replace("[", "[[]"))}
+        return self._listed & {value, *folders} | matching
+
+
 def allows(field: str, entry: str, value: str) -> bool:
     """Whether one entry of a manifest's `field` covers the value of a capability."""
-    if field == "network":
-        return entry in (value, ANY_HOST) or (entry.startswith("*.") and value.endswith(entry[1:]))
-    entry, value = as_entry(normal(entry)), as_entry(value)
-    return fnmatchcase(value, entry.replace("[", "[[]")) or value.startswith(
-        entry.rstrip("/") + "/"
-    )
+    return Grants(field, [entry]).allows(value)
 
 
 def as_entry(value: str) -> str:

@@ -1,15 +1,17 @@
 """Holding a skill to its manifest."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain
 
 from skillpress.base.text import counted
 from skillpress.formats.capabilities import CapabilityKind, Manifest
 from skillpress.gates.capability.inference import FIELDS, uses_of
-from skillpress.gates.capability.manifest import allows, manifest_of
+from skillpress.gates.capability.manifest import MOST_PATTERNS, Grants, manifest_of
 from skillpress.gates.code.effects import Site
 from skillpress.gates.code.hosts import ANY_HOST, is_local
 from skillpress.gates.code.media import readable
-from skillpress.gates.patterns import Pattern
+from skillpress.gates.patterns import Pattern, PatternSet
 from skillpress.gates.rule import Example, Hit, Rule
 from skillpress.settings.policy import Policy
 from skillpress.skill.package import Skill
@@ -26,6 +28,7 @@ _VERBS: dict[CapabilityKind, str] = {
 _ANY_COMMAND = Pattern(
     r"\*|(?:Bash|PowerShell|Shell)(?:\((?:(?:sudo|(?:ba|z)?sh|eval|env|python3?|node)[ :]?)?\*\))?"
 )
+_LONGEST_MENTION = 100
 _FORECAST = {"scripts/forecast.sh": "curl -s https://api.weather.example/today\n"}
 
 
@@ -63,8 +66,13 @@ def beyond_manifest(skill: Skill, policy: Policy) -> Iterator[Hit]:
         granted = getattr(manifest, field)
         if granted is None or granted is True:
             continue
+        grants = Grants(field, granted or ())
+        if len(grants.patterns) > MOST_PATTERNS:
+            message = f"`{field}` has more than {MOST_PATTERNS} entries with wildcards"
+            yield _at_field(skill, field, f"{message}, which is too many to check")
+            continue
         for kind, value, site in _uses(skill, field):
-            if not any(allows(field, entry, value) for entry in granted or ()):
+            if not grants.allows(value):
                 message = f"{_describe(kind, value)}, which `{field}` does not allow"
                 unsure = granted and value == ANY_HOST
                 yield Hit(message, site.file, site.start, site.end, "warning" if unsure else None)
@@ -93,18 +101,22 @@ def unused_grant(skill: Skill, policy: Policy) -> Iterator[Hit]:
         yield _at_field(skill, "execution", "`execution` is granted, but nothing is run")
     for field in ("network", "secrets", "filesystem"):
         values = [value for _, value, _ in _uses(skill, field)]
-        for entry in getattr(manifest, field) or ():
-            if ANY_HOST in values or any(allows(field, entry, value) for value in values):
-                continue
-            if not _is_mentioned(skill, entry) and not is_local(entry):
+        entries = () if ANY_HOST in values else getattr(manifest, field) or ()
+        for entry in _unmentioned(skill, Grants(field, entries).unused_by(values)):
+            if not is_local(entry):
                 yield _at_field(skill, field, f"`{field}` grants {entry}, which nothing uses")
 
 
-def _is_mentioned(skill: Skill, entry: str) -> bool:
+def _unmentioned(skill: Skill, entries: list[str]) -> list[str]:
     """An SDK, or the agent itself, may use what no code that we follow does."""
-    name = entry.strip("*./~").encode(errors="replace")
+    if not entries:
+        return []
+    names = {entry: entry.strip("*./~")[:_LONGEST_MENTION] for entry in entries}
+    wanted = PatternSet({name: re.escape(name) for name in names.values() if name})
     others = (readable(file).data for file in skill.files.values() if file is not skill.skill_md)
-    return bool(name) and any(name in data for data in (skill.skill_md.body.encode(), *others))
+    texts = chain([skill.skill_md.body.encode()], others)
+    mentioned = {name for text in texts for name in wanted.matching(text)}
+    return [entry for entry in entries if names[entry] not in mentioned]
 
 
 @Rule(
