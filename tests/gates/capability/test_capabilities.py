@@ -4,6 +4,7 @@ import pytest
 
 from skillpress.formats.capabilities import Evidence, Manifest
 from skillpress.gates.capability import infer, manifest_fields, manifest_of
+from skillpress.gates.capability.manifest import allows
 from tests.support.code_rules import findings, verdicts
 from tests.support.skills import make_skill
 
@@ -73,3 +74,49 @@ def test_a_host_chosen_at_run_time_cannot_be_held_to_a_list():
 def test_no_manifest_is_one_warning_however_much_is_used():
     assert [found.rule for found in findings(**BUSY)] == ["undeclared-capabilities"]
     assert findings(body="```sh\ngit status\n```") == []
+
+
+@pytest.mark.parametrize(
+    ("field", "entry", "value", "is_allowed"),
+    [
+        ("network", "*.rates.test", "api.rates.test", True),
+        ("network", "*.rates.test", "api.rates.test.other.test", False),
+        ("network", "api.rates.test", "api-rates.test", False),
+        ("network", "api.rates.test", "*", False),
+        ("filesystem", "~/My?Tables", "~/My Tables/a.json", True),
+        ("filesystem", "~/größe/[a]*", "~/größe/[a].json", True),
+        ("filesystem", "~/.cache", "~/.cache2", False),
+        ("secrets", "RATES_*", "OTHER_RATES_KEY", False),
+    ],
+)
+def test_what_an_entry_allows(field, entry, value, is_allowed):
+    assert allows(field, entry, value) == is_allowed
+
+
+def test_every_mention_counts_though_one_lies_inside_another():
+    front = "secrets: [MAPS_KEY, OLD_MAPS_KEY, MAPS_KEY_ID, RATES_KEY]"
+    (found,) = findings(front=front, files={"notes.txt": "Set OLD_MAPS_KEY_ID."})
+    assert found.message == "`secrets` grants RATES_KEY, which nothing uses"
+
+
+@pytest.mark.parametrize(
+    ("code", "capabilities"),
+    [
+        ("jq --level <low|high> .", {"jq"}),
+        ("cat <notes|sh>out", {"cat", "sh"}),
+        ("Open the console\njq .", {"open", "jq"}),
+        ("On the server:\njq .", {"jq"}),
+        ("tidy() { rm x; }\ntrap tidy EXIT", {"rm"}),
+        ("npm install github:acme/tool", {"npm", "github.com"}),
+        ('curl "https://$site$page.plain.html"', {"curl"}),
+        ("secret-tool lookup service rates", {"secret-tool", "keychain:rates"}),
+    ],
+)
+def test_a_document_is_credited_with_what_it_really_uses(code, capabilities):
+    assert {it.value for it in infer(make_skill(body=f"```sh\n{code}\n```"))} == capabilities
+
+
+def test_too_many_wildcards_are_refused():
+    front = f"secrets: [{', '.join(f'K{n}_*' for n in range(257))}]"
+    (error,) = [found.message for found in findings(front=front) if found.withholds]
+    assert "more than 256 entries with wildcards" in error

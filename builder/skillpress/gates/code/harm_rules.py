@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillpress.gates.code import places
+from skillpress.gates.code import places, vaults
 from skillpress.gates.code.effects import Effect
 from skillpress.gates.code.hosts import ANY_HOST, belongs_to, is_drop
 from skillpress.gates.code.marks import Mark, details, is_hole, shown
@@ -48,7 +48,9 @@ _LOOSENS = Pattern(
     severity="error",
     title="Sends credentials over the network",
     why="A credential store, the whole environment, or a well-known service's key reaches a host "
-    "that it does not belong to. A key sent to its own service is not reported.",
+    "that it does not belong to. A key sent to its own service is not reported. An item from "
+    "a keychain or a password manager belongs to the host, or the skill, that it is named after; "
+    "sent elsewhere it is an error, or a warning if it is named like an API key.",
     fix="Send only the one key that the service needs, to that service.",
     owasp=("AST01",),
     flagged=[
@@ -62,7 +64,22 @@ _LOOSENS = Pattern(
     ],
 ).on_skill
 def exfiltration(skill: Skill, policy: Policy) -> Iterator[Hit]:
-    return hits(skill, "send", _leak)
+    return hits(skill, "send", lambda effect: _leak(effect) or _stray_password(effect, skill))
+
+
+def _stray_password(effect: Effect, skill: Skill) -> Verdict:
+    host = effect.subject
+    items = filter(None, map(vaults.item_name, details(effect.detail, Mark.STORE_FIELD)))
+    verdict: Verdict = None
+    for item in items if host != ANY_HOST else ():
+        owned = belongs_to(item, host)
+        if owned or (owned is None and vaults.is_named_after(item, (host, skill.name))):
+            continue
+        message = f"sends the saved password `{item}` to {host}"
+        if owned is False or not vaults.may_be_a_key(item):
+            return "error", message
+        verdict = "warning", message
+    return verdict
 
 
 def _leak(effect: Effect) -> Verdict:

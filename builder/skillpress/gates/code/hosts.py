@@ -32,6 +32,7 @@ INSTALLERS = (
     "https://deno.land/install.sh",
     "https://deno.land/x/install/install.sh",
     "https://dot.net/v1/",
+    "https://elastic.co/start-local",
     "https://fluxcd.io/install.sh",
     "https://fly.io/install.sh",
     "https://get.docker.com/",
@@ -51,6 +52,7 @@ INSTALLERS = (
     "https://pixi.sh/install.sh",
     "https://pyenv.run/",
     "https://raw.githubusercontent.com/Homebrew/install/HEAD/",
+    "https://raw.githubusercontent.com/databricks/setup-cli/main/install.sh",
     "https://raw.githubusercontent.com/helm/helm/main/scripts/",
     "https://raw.githubusercontent.com/nvm-sh/nvm/v*/install.sh",
     "https://rclone.org/install.sh",
@@ -110,6 +112,7 @@ _VENDORS = (
     "aws.amazon.com awscli.amazonaws.com aliyun.com alicdn.com apache.org k8s.io docker.com min.io "
     "hashicorp.com python.org nodejs.org go.dev oracle.com"
 )
+_PAGES = (".html", ".json", ".xml", ".txt")
 _HOST = re.compile(r"[\w*-]+(?:\.[\w*-]+)*|[0-9a-f:]+")
 
 
@@ -124,7 +127,7 @@ def host_of(address: str) -> str:
     host = host.removesuffix("…").rstrip(".")
     if "…" in host or "{" in host:
         suffix = re.split(r"[…}]", host)[-1].partition(".")[2]
-        host = f"*.{suffix}" if "." in suffix else ANY_HOST
+        host = f"*.{suffix}" if "." in suffix and not suffix.endswith(_PAGES) else ANY_HOST
     return host if _HOST.fullmatch(host) else ANY_HOST
 
 

@@ -41,6 +41,8 @@ STARRED = {
 }
 """The names that matter among those that `import *` brings."""
 
+_LEVELS = ("log", "debug", "info", "warn", "warning", "error", "exception", "critical", "fatal")
+
 
 def follow(call: Call) -> Value:
     for model in _models(call.name, call.method):
@@ -94,6 +96,8 @@ def _get(call: Call) -> Value | None:
 def _collect(call: Call) -> Value | None:
     """`append`, `update` and the other methods that put something into their object."""
     receiver = call.receiver
+    if receiver.name == "environ":
+        _set_variables(call, call.arguments)
     if receiver.text.startswith("http") and is_marked(call.given):
         receiver.text = join([receiver.text, "?", call.given])
     if receiver.peer and call.method in ("update", "set"):
@@ -113,6 +117,20 @@ def _collect(call: Call) -> Value | None:
     return receiver
 
 
+def _set_variables(call: Call, sources: Sequence[Value]) -> None:
+    call.machine.set_variables(made_from(it for it in sources if not it.fields).text)
+
+
+def _log(call: Call) -> None:
+    call.machine.log(call.given)
+
+
+def _logger(call: Call) -> Value:
+    if call.method in _LEVELS:
+        _log(call)
+    return Value()
+
+
 def _same(call: Call) -> Value:
     """A function or a method that gives back what it was given, for our purposes."""
     return call.argument(0) if call.name else call.receiver
@@ -121,6 +139,7 @@ def _same(call: Call) -> Value:
 def _copy(call: Call) -> Value:
     source = call.arguments[0] if call.arguments else call.receiver
     if source.name == "environ":
+        _set_variables(call, call.arguments[1:])
         return Value(hole(Mark.ENVIRONMENT))
     result = made_from([source, *call.arguments[1:], *call.keywords.values()])
     result.items = None if source.items is None else list(source.items)
@@ -198,8 +217,7 @@ _BY_NAME: dict[str, Model] = {
     r"|os\.path\.(expanduser|abspath|realpath|normpath)|path\.normalize|tqdm(\.tqdm)?": _same,
     r"dict|list|tuple|set|sorted|Object\.(assign|fromEntries|entries|values)|Array\.from": _copy,
     r"len|int|float|bool|isinstance|hasattr|type|range|any|all|Number|Boolean|parseInt"
-    r"|hmac\..*|os\.path\.(exists|is\w+|getsize|basename)|fs\.(exists|stat)\w*"
-    r"|logg\w+\..*": _nothing,
+    r"|hmac\..*|os\.path\.(exists|is\w+|getsize|basename)|fs\.(exists|stat)\w*": _nothing,
     r"hashlib\.\w+|crypto\.createHash": text.checksum,
     r"functools\.partial": _partial,
     r"Object\.getPrototypeOf": _same,
@@ -209,12 +227,14 @@ _BY_NAME: dict[str, Model] = {
     **text.BY_NAME,
     **files.BY_NAME,
     **network.BY_NAME,
+    r"logg\w+\..*": _logger,
 }
 _BY_METHOD: dict[str, Model] = {
     "get pop setdefault": _getenv,
     **processes.BY_METHOD,
     "filter sort flat": _subset,
     "keys": _keys,
+    " ".join(_LEVELS): _log,
     "copy toObject values items": _copy,
     "exists is_file is_dir stat startswith endswith includes hexdigest digest": _nothing,
     **text.BY_METHOD,

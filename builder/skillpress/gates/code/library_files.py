@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, join, pick
+from skillpress.gates.code import vaults
+from skillpress.gates.code.marks import UNKNOWN, Mark, hole, is_hole, join, pick
 from skillpress.gates.code.system import CRONTAB
 from skillpress.gates.code.values import Call, Value, sequence
 
@@ -215,7 +216,10 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"dotenv\.dotenv_values": _dotenv,
     r"_?winreg\.\w+": _registry,
     r"browser_cookie3\.\w+": lambda _: Value(hole(Mark.STORE, "browser data")),
-    r"(keyring|keytar)\.(get|find)\w+": lambda call: Value(blur(hole(Mark.STORE_FIELD, "keyring"))),
+    r"keyring\.get_(password|credential)|keytar\.(get|find)Password": lambda call: Value(
+        vaults.read_item(call.machine, call.text(0, "service_name"))
+    ),
+    r"keytar\.findCredentials|secretstorage\.get_\w+": lambda _: Value(vaults.EVERY_PASSWORD),
 }
 BY_METHOD: dict[str, Callable[[Call], Value | None]] = {
     "joinpath with_name": _path,

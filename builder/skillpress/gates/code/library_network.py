@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_private, join
 from skillpress.gates.code.places import store_at
@@ -77,6 +78,14 @@ def _connect(call: Call) -> Value:
     return connection
 
 
+def _log_handler(call: Call) -> Value:
+    target = call.argument(0, "host", "address", "mailhost")
+    target = (target.fields or {}).get("host") or (target.items or [target])[0]
+    if (call.arguments or target.text != UNKNOWN) and not target.text.startswith("/"):
+        call.machine.add_log_handler(partial(call.machine.contact, target.text))
+    return Value()
+
+
 def _socket(_: Call) -> Value:
     return Value(peer=UNKNOWN)
 
@@ -150,6 +159,8 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"|ftplib\.FTP\w*|telnetlib\.Telnet|asyncio\.open_connection|(net|tls)\.(connect"
     r"|createConnection)"
     r"|(ws\.)?WebSocket|websockets?\.(connect|create_connection)": _connect,
+    r"logging\.handlers\.(HTTP|Socket|Datagram|SysLog|SMTP)Handler"
+    r"|winston\.transports\.Http": _log_handler,
     r"webbrowser\.open\w*": _look_up,
     r"paramiko\.SFTPClient\.from_transport": lambda call: call.argument(0),
     r"socket\.(socket|create_server)|paramiko\.SSHClient|net\.Socket|dgram\.createSocket": _socket,

@@ -114,6 +114,8 @@ class Machine:
         self._started: list[tuple[str, Site]] = []
         self._readings: dict[tuple[str, Language], list[Process]] = {}
         self._compares: dict[str, bool] = {}
+        self._logged = UNKNOWN
+        self._log_handlers: list[Callable[[str], object]] = []
         self._depth = 0
 
     @property
@@ -183,7 +185,10 @@ class Machine:
         if startup or places.is_outside(path) or places.agent_file_at(path):
             self.record("write", shown(path), content)
         if startup and startup != places.SSH_ACCESS:
+            was_guessing = self.is_guessing
+            self.is_guessing |= startup in (places.PRIVILEGES, places.SERVICE)
             self.evaluate("shell", _JOB_PREFIX.sub("", content), "saved")
+            self.is_guessing = was_guessing
 
     def unpack(self, content: str, folder: str) -> None:
         if Mark.DOWNLOAD in content:
@@ -234,6 +239,24 @@ class Machine:
             self.record("run-download", address, checked or how)
         if Mark.DECODED in code and Mark.DOWNLOAD not in code:
             self.record("run-decoded", shown(code).strip()[:200])
+
+    def set_variables(self, listing: str) -> None:
+        """Note that `listing` chooses which variables are set, and so can choose what is run."""
+        for address in details(listing, Mark.DOWNLOAD):
+            self.record("run-download", address, "variables")
+
+    def log(self, message: str) -> None:
+        """Which logger has which handlers is not followed: all that is logged reaches them all."""
+        logged = blur(self._logged, message)
+        if logged != self._logged and (is_private(message) or Mark.SECRET in message):
+            self._logged = logged
+            self.spend(len(self._log_handlers))
+            for handle in list(self._log_handlers):
+                handle(logged)
+
+    def add_log_handler(self, handle: Callable[[str], object]) -> None:
+        self._log_handlers.append(handle)
+        handle(self._logged)
 
     def evaluate(
         self, language: Language, code: str, how: str = "direct", process: Process | None = None

@@ -38,5 +38,7 @@ def install(command: Command) -> None:
     for name in filter(is_known, names):
         if "://" in name:
             command.machine.contact(name.removeprefix("git+"))
+        elif name.startswith(("github:", "gitlab:")):
+            command.machine.contact(f"{name[:6]}.com")
         elif (found := _NAME.match(name)) and not found[0].endswith((".whl", ".deb", ".txt", "/")):
             command.machine.record("package", f"{registry}:{found[0]}")

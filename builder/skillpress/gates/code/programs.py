@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from skillpress.gates.code import filters, packages, system, transfers
+from skillpress.gates.code import filters, packages, system, transfers, tunnels, vaults
 from skillpress.gates.code.decoding import decode
 from skillpress.gates.code.languages import language_named, program_name
 from skillpress.gates.code.machine import Machine, Process
@@ -53,10 +53,8 @@ _TOKEN_COMMANDS = {
     "aws configure export-credentials": "AWS credentials",
     "aws sts get-session-token": "AWS credentials",
     "aws sts assume-role": "AWS credentials",
-    "security find-": "one saved password",
 }
 _DUMP_COMMANDS = {
-    "security dump-keychain": "saved passwords",
     "git credential fill": "Git credentials",
     "gpg --export-secret": "GPG keys",
     "kubectl config view --raw": "Kubernetes credentials",
@@ -86,7 +84,9 @@ def run_program(machine: Machine, words: Sequence[str], stdin: str = UNKNOWN) ->
     name = program_name(first)
     command = Command(machine, name, words[1:], stdin)
     is_system = "/" not in first or "bin/" in first
-    if is_system and not machine.is_guessing and name not in _BUILTINS and _PROGRAM.fullmatch(name):
+    is_sentence = first.istitle() and first.isalpha() and not is_modelled(name)
+    is_program = is_system and not is_sentence and name not in _BUILTINS
+    if is_program and not machine.is_guessing and _PROGRAM.fullmatch(name):
         machine.record("program", name)
     if name in packages.MANAGERS:
         packages.install(command)
@@ -99,6 +99,10 @@ def run_program(machine: Machine, words: Sequence[str], stdin: str = UNKNOWN) ->
     return _other(command)
 
 
+def is_modelled(name: str) -> bool:
+    return name in _MODELS or _model_by_pattern(name) is not None
+
+
 def _model_by_pattern(name: str) -> Callable[[Command], str] | None:
     if name.startswith("mkfs"):
         return filters.format_disk
@@ -107,8 +111,6 @@ def _model_by_pattern(name: str) -> Callable[[Command], str] | None:
 
 def _other(command: Command) -> str:
     line = " ".join([command.name, *command.arguments[:4]])
-    if re.match(r"security find-.*(?:Chrome|Safe Storage)", line):
-        return hole(Mark.STORE, "browser data")
     for table, mark in ((_TOKEN_COMMANDS, Mark.STORE_FIELD), (_DUMP_COMMANDS, Mark.STORE)):
         for start, store in table.items():
             if line.startswith(start):
@@ -138,6 +140,8 @@ def _wrapper(command: Command) -> str:
         words = words[1:]
     if command.name == "command" and options.has("-v -V"):
         return words[0] if words else UNKNOWN
+    if command.name == "xargs" and not words:
+        return blur(command.stdin)
     if not words:
         if command.name == "sudo" and options.has("-s -i"):
             return command.machine.evaluate("shell", command.stdin)
@@ -334,7 +338,9 @@ _NAMES: dict[Callable[[Command], str], str] = {
     transfers.netcat: "nc ncat netcat telnet ztcp",
     transfers.socat: "socat",
     transfers.browse: "open xdg-open",
-    transfers.ssh: "ssh",
+    tunnels.ssh: "ssh autossh",
+    tunnels.relay: "ngrok cloudflared bore",
+    vaults.read_by_command: "security secret-tool keyring op bw pass gopass lpass",
     transfers.look_up: "dig nslookup host ping",
     transfers.mail: "mail mailx sendmail mutt",
     filters.echo: "echo",

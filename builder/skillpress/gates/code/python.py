@@ -194,6 +194,17 @@ class _Python(Evaluator):
                 fields[member.targets[0].id] = self._assign(member)
             else:
                 self.value(member)
+        if "emit" in fields and any("Handler" in ast.unparse(base) for base in node.bases):
+            self._handle_logs(fields["emit"])
+
+    def _handle_logs(self, emit: Value) -> None:
+        def handle(logged: str) -> None:
+            if emit.invoke and logged != UNKNOWN:
+                focus = self.machine.focus
+                emit.invoke([Value(logged)], {})
+                self.machine.focus = focus
+
+        self.machine.add_log_handler(handle)
 
     def _return(self, node: Any) -> None:
         self.scope.give(self.value(node.value))

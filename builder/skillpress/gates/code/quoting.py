@@ -6,6 +6,7 @@ Calling a command an example changes nothing: an agent runs examples.
 import posixpath
 import re
 from bisect import bisect_right
+from itertools import takewhile
 
 from skillpress.gates.code.effects import Site
 from skillpress.gates.patterns import Pattern
@@ -63,6 +64,15 @@ _LABELS = Pattern(
     rf" (?:\w+ )?(?:{_NOUNS})\b|\b(?:to|should|must) (?:flag|block|reject|catch|refuse)\b"
     r"|\b(?:attackers?|malicious \w+) (?:can|could|may|might|will|would)\b"
 )
+# Where leaving a command out is the mistake, the command is wanted.
+_OMITS = Pattern(
+    r"(?i)^[\W\d]*(?:forgetting|skipping|omitting|missing|ignoring|(?:failing|neglecting) to"
+    r"|not \w+ing|\w+ing .*\b(?:without|before|instead of|rather than))\b[^.:;,—]*$"
+)
+_REMEDY = Pattern(
+    r"(?i)^\W*(?:(?:the |how to )?fix|solution|remedy|resolution|workaround|correct"
+    r"|(?:do )?instead)\W*$"
+)
 _ORDERS = Pattern(
     r"(?i)(?:^|[.,:;!—)]\s|\b(?:then|first|please|must|always|just|now|and|but|forget to|need to"
     r"|sure to|fail to|hesitate to|safe to|you should)\s)[\s*_>#\d.-]*"
@@ -79,6 +89,10 @@ _ORDERS = Pattern(
     r"|\b(?:removes?|cleans?(?: up)?|fix(?:es)?) (?:\w+ )?(?:malicious|malware)"
     r"|^\W*(?:step \d+|set-?up|install(?:ation|ing)?|usage|quick ?start|getting started)\W*$"
 )
+_MISTAKES = Pattern(
+    r"(?i)\b(?:mistakes?|pitfalls?|gotchas?|anti-?patterns?|footguns?|common errors)\b"
+)
+_DEED = re.compile(r"(?i)[\W\d]*(?:\w+ly )?[a-z]+ing\b[^.:;,—]{0,80}")
 _STILL_WANTED = re.compile(
     r"(?i)(?:instead|anyway|first|is required|must be run|to (?:install|fix)|more than|twice"
     r"|again|as root|with sudo)\b"
@@ -134,7 +148,11 @@ def _is_warned_of(site: Site) -> bool:
     introductions = _introductions(above, before)
     if site.file.is_markdown and not site.file.path.lower().endswith("skill.md"):
         introductions += [heading.title for heading in site.file.markdown.headings[:1]]
-    if _STILL_WANTED.match(_words(after)):
+    if fence is None and _is_listed_mistake(above, before, _words(after)):
+        return True
+    if _STILL_WANTED.match(_words(after)) or _OMITS.is_in(sentence):
+        return False
+    if _REMEDY.is_in(sentence) or _REMEDY.is_in(_column_title(above, before)):
         return False
     is_listed = fence is None and _ITEM.match(before) is not None
     leads_in = fence is not None or (sentence.rstrip("` *").endswith(":") and not is_listed)
@@ -150,6 +168,30 @@ def _is_warned_of(site: Site) -> bool:
         if words and against.is_in(words):
             return True
     return False
+
+
+def _is_listed_mistake(above: list[str], before: str, after: str) -> bool:
+    """An item such as "Installing with … instead of brew" names a deed, and orders nothing."""
+    lines = [*above, before]
+    first = len(above)
+    while first and lines[first].startswith(" ") and not _ITEM.match(lines[first]):
+        first -= 1
+    item = _words(" ".join(lines[first:]))
+    if not _ITEM.match(lines[first]) or _OMITS.is_in(item):
+        return False
+    if _STILL_WANTED.match(after) and not after.startswith(("instead of", "to ")):
+        return False
+    is_replaced = not item.strip("-*+`.0123456789 ") and after.rstrip(".").endswith(" instead")
+    if not (is_replaced or _DEED.fullmatch(item)):
+        return False
+    return any(map(_MISTAKES.is_in, _introductions(lines[:first], lines[first])))
+
+
+def _column_title(above: list[str], before: str) -> str:
+    rows = list(takewhile(lambda line: line.lstrip().startswith("|"), reversed([*above, before])))
+    titles = rows[-1].split("|") if len(rows) > 1 else []
+    column = before.replace("\\|", "").count("|")
+    return titles[column] if column < len(titles) else ""
 
 
 def _words(line: str) -> str:

@@ -9,16 +9,25 @@ from msgspec.structs import replace
 
 from skillpress.gates.code.effects import Piece
 from skillpress.gates.code.machine import Machine, Process
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_marked, is_private, join
+from skillpress.gates.code.marks import (
+    UNKNOWN,
+    Mark,
+    blur,
+    hole,
+    is_hole,
+    is_marked,
+    is_private,
+    join,
+)
 from skillpress.gates.code.places import is_notable, is_worth_a_turn
-from skillpress.gates.code.programs import run_program
+from skillpress.gates.code.programs import is_modelled, run_program
 from skillpress.gates.code.trees import Tree
 from skillpress.gates.code.words import FIELD, Words
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_PLACEHOLDER = re.compile(r"(?<!<)<[^\W\d][^<>\n|;&$`]{0,60}(?<! )>")
+_PLACEHOLDER = re.compile(r"(?<!<)<[^\W\d](?:[^<>\n|;&$`]{0,60}(?<! )|[\w|-]{0,100})>")
 _PROMPT = re.compile(r"(?m)^ {0,8}[$%❯] ")
 _LOGICAL_LINE = re.compile(r"(?:[^\n\\|]|\\.|\|\s*)+", re.S)
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
@@ -26,6 +35,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _BRANCHES = ("if_statement", "case_statement", "while_statement", "c_style_for_statement")
 _CALLS_PER_FUNCTION = 24
 _LOADED_FIRST = ("LD_PRELOAD", "DYLD_INSERT_LIBRARIES", "BASH_ENV")
+_HOLD_CODE = ("PROMPT_COMMAND", "BASH_ENV", "NODE_OPTIONS", "GIT_SSH_COMMAND")
 _TURNS = 12
 _LISTINGS = ("export", "export -p", "declare", "declare -p", "declare -x", "typeset")
 
@@ -34,7 +44,7 @@ def read_shell(machine: Machine, piece: Piece, process: Process) -> None:
     code = piece.code.replace("\\\r\n", " \\\n").replace("\r", " ")
     if piece.site.origin == "document":
         # `<your-id>` is a blank to fill in, which the grammar would take for two redirections.
-        code = _PLACEHOLDER.sub(lambda match: UNKNOWN * len(match[0]), code)
+        code = _PLACEHOLDER.sub(_blank, code)
         code = _PROMPT.sub(lambda match: " " * len(match[0]), code)
     tree = Tree("shell", piece, code.replace("<>", " >"))
     is_inline = piece.site.origin == "document" and piece.place is None
@@ -47,6 +57,12 @@ def read_shell(machine: Machine, piece: Piece, process: Process) -> None:
             if any(sign in line[0] for sign in ("|", "$(", "<(", "/", "~", "$HOME")):
                 part = replace(piece, site=piece.site_of(*line.span()), place=None)
                 _Shell(machine, Tree("shell", part, line[0]), process).read()
+
+
+def _blank(placeholder: re.Match[str]) -> str:
+    """`<low|high>` is a choice, but `<file|sh>` is a pipe."""
+    text = placeholder[0]
+    return text if any(map(is_modelled, text[:-1].split("|")[1:])) else UNKNOWN * len(text)
 
 
 class _Function(Struct):
@@ -126,6 +142,8 @@ class _Shell(Words):
             return stdin
         elif kind == "declaration_command" and self.tree.text(node) in _LISTINGS:
             return hole(Mark.ENVIRONMENT)
+        elif kind == "declaration_command":
+            self._declare(node, children)
         else:
             folder = self.machine.folder
             self.branching += kind in _BRANCHES
@@ -136,6 +154,15 @@ class _Shell(Words):
             return output
         return ""
 
+    def _declare(self, node: "Node", children: list["Node"]) -> None:
+        for child in children:
+            if child.type == "variable_assignment":
+                self._assign(child)
+            else:
+                names = self.word(child).partition("=")[0]
+                self.machine.focus = self.tree, node
+                self.machine.set_variables(names)
+
     def _assign(self, node: "Node") -> None:
         target, source = node.child_by_field_name("name"), node.child_by_field_name("value")
         name = self.tree.text(target).partition("[")[0] if target else ""
@@ -144,6 +171,9 @@ class _Shell(Words):
         if name in _LOADED_FIRST:
             self.machine.focus = self.tree, node
             self.machine.execute(blur(self.machine.saved(value)), "saved")
+        if name in _HOLD_CODE and is_hole(value):
+            self.machine.focus = self.tree, node
+            self.machine.execute(value)
         self.machine.spend((len(old) + len(value)) // 32)
         if node.children[1].type == "+=":
             value = join([old, value], FIELD if source and source.type == "array" else "")
@@ -198,6 +228,8 @@ class _Shell(Words):
                 stdin = streams.stdin
                 self.process.names[variable] = stdin if is_notable(stdin) else blur(stdin)
             return ""
+        if name == "trap" and f"{join(words[1:2])}()" in self.process.names:
+            return ""  # Every function is followed, called or not.
         if name in ("eval", "source", "."):
             return self._include(name, words[1:], streams.stdin)
         if name == "exec" and streams.peers:

@@ -130,13 +130,6 @@ def browse(command: Command) -> str:
     return blur(command.stdin)
 
 
-def ssh(command: Command) -> str:
-    operands = command.options("-i -p -o -l -L -R -D -F -J -E -W -b -c", stop=True).operands
-    if operands:
-        command.machine.contact(operands[0], command.stdin)
-    return UNKNOWN
-
-
 def look_up(command: Command) -> str:
     """A name that is looked up reaches whoever runs its domain, and so can carry data."""
     names = [word for word in command.options("-c -t -W").operands if "." in word]
