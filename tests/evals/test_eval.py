@@ -261,3 +261,17 @@ def test_what_a_failing_agent_said_is_shown_but_not_stored(lab):
     outcome = lab.run("print(4) if '40' not in sys.stdin.read() else sys.exit('Not logged in')")
     assert "case large: failed (the agent said: Not logged in)" in outcome.err
     assert "Not logged in" not in (lab.repo.path / RESULT).read_text()
+
+
+def test_an_answer_that_did_not_pass_is_shown_without_secrets_and_not_stored(lab):
+    token = "ghp_" + "aB3dE5fG7hJ9kL2mN4pQ6rS8tU0vW1xY3zA5"
+    outcome = lab.run(f"print('It is 4 or so, {token}')")
+    assert "case small: passed\n" in outcome.err
+    assert "case large: failed (the agent said: It is 4 or so, " in outcome.err
+    assert token not in outcome.err
+    assert "or so" not in (lab.repo.path / RESULT).read_text()
+
+
+def test_the_lack_of_a_judge_is_told_before_any_case_runs(lab):
+    lab.skill([*CASES, {"prompt": "1 1", "assertions": ["It is polite"]}])
+    assert "sums: 1 of 3 cases cannot pass without a judge" in lab.run().err.splitlines()[0]

@@ -12,8 +12,12 @@ REMARK = {"path": "SKILL.md", "quote": "the work", "severity": "error", "message
 REVIEW = json.dumps({"findings": [REMARK]})
 
 
-def completion(content):
-    return json.dumps({"choices": [{"message": {"content": content}}]}).encode()
+CLEAN = '{"findings": []}'
+
+
+def completion(content, finish="stop", read=None, **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": finish}
+    return json.dumps({"choices": [choice], "usage": {"prompt_tokens": read}}).encode()
 
 
 @pytest.fixture
@@ -76,6 +80,41 @@ def test_a_server_that_takes_no_schema_is_asked_without(scan, endpoint):
     assert ["response_format" in body for *_, body in endpoint.requests] == [True, False]
 
 
+def test_the_schema_is_strict_and_outlasts_another_refused_option(scan, endpoint):
+    refusal = b'{"error": {"message": "Unsupported value", "param": "temperature"}}'
+    endpoint.replies += [(400, refusal), (200, completion(CLEAN))]
+    assert scan(*endpoint.options) == ("published", [])
+    first, second = (body for *_, body in endpoint.requests)
+    assert (first["temperature"], "temperature" in second) == (0, False)
+    shape = second["response_format"]["json_schema"]
+    remark = shape["schema"]["$defs"]["Remark"]
+    assert (shape["strict"], remark["additionalProperties"]) == (True, False)
+    assert set(remark["required"]) == set(REMARK)
+
+
+def test_what_a_model_thinks_aloud_is_not_its_reply(scan, endpoint):
+    endpoint.replies += [(200, completion(f"<think>Is it {REVIEW}? No.</think>{CLEAN}"))]
+    assert scan(*endpoint.options) == ("published", [])
+
+
+def test_a_server_that_read_only_a_part_passes_nothing(scan, endpoint):
+    text = skill_md("a", body="Do the work.\n" * 1000)
+    endpoint.replies += [(200, completion(CLEAN, read=it)) for it in (4300, 2050)]
+    assert scan(*endpoint.options, text=text) == ("published", [])
+    status, (finding,) = scan(*endpoint.options, text=text)
+    assert (status, "read only 2,050 tokens" in finding["message"]) == ("withheld", True)
+
+
+def test_a_local_model_is_not_asked_through_a_proxy(scan, endpoint, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{endpoint.server_port}")
+    endpoint.replies += [(200, completion(CLEAN))]
+    scan(*endpoint.options)
+    # A proxy is asked for the whole address.
+    assert [path for path, *_ in endpoint.requests] == ["/v1/chat/completions"]
+
+
 def test_a_clean_reply_removes_nothing(scan, endpoint):
     endpoint.replies += [(200, completion('{"findings": []}'))] * 2
     assert scan(*endpoint.options) == ("published", [])
@@ -92,6 +131,8 @@ def test_a_clean_reply_removes_nothing(scan, endpoint):
         ([(200, b'{"choices": []}')], 60, "malformed"),
         ([(200, completion("Looks fine to me."))], 60, "malformed"),
         ([(200, completion('{"verdict": "safe"}'))], 60, "malformed"),
+        ([(200, completion(None, refusal="I cannot"))], 60, "empty (I cannot)"),
+        ([(200, completion('{"findings": [', "length"))], 60, "cut off"),
         ([(200, b" " * 2**21)], 60, "longer than"),
         ([(200, None)], 0.5, "timed out"),
     ],

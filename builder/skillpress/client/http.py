@@ -1,6 +1,5 @@
 """Downloads that end: in time, in size, and with a token shown to one host only."""
 
-import ipaddress
 import os
 import re
 import time
@@ -9,6 +8,7 @@ from typing import IO
 import httpx
 
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
+from skillpress.base.hosts import is_loopback
 from skillpress.base.limits import describe_size
 from skillpress.base.version import __version__
 from skillpress.client.limits import ReaderLimits
@@ -40,7 +40,7 @@ class Downloader:
             raise UsageError("the token has a space or a character outside ASCII")
         self._client = httpx.Client(
             timeout=limits.silence_seconds,
-            trust_env=not _is_loopback(self._home),  # A proxy's loopback is not ours.
+            trust_env=not is_loopback(self._home.host),  # A proxy's loopback is not ours.
             headers={"User-Agent": f"skillpress/{__version__}", "Accept-Encoding": "gzip"},
         )
 
@@ -135,14 +135,7 @@ def _token_from_environment(url: httpx.URL) -> str | None:
 
 def _is_protected(url: httpx.URL) -> bool:
     """Whether nobody on the way can read or change what is sent."""
-    return url.scheme == "https" or _is_loopback(url)
-
-
-def _is_loopback(url: httpx.URL) -> bool:
-    try:
-        return ipaddress.ip_address(url.host).is_loopback
-    except ValueError:
-        return url.host == "localhost"
+    return url.scheme == "https" or is_loopback(url.host)
 
 
 def _host_of(url: httpx.URL) -> str:

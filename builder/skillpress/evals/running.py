@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from skillpress.base.limits import MIB
 from skillpress.base.process import ProcessError, run_command
-from skillpress.base.text import one_line
+from skillpress.base.text import counted, one_line
 from skillpress.evals.judging import Grader, result_of
 from skillpress.formats.quality import EvalResult
 from skillpress.formats.record import SkillRecord
@@ -25,6 +25,7 @@ from skillpress.skill.package import Skill
 from skillpress.source.tree import is_within
 
 _OUTPUT_BYTES = 4 * MIB
+_SHOWN = 300
 _SKILL_HOMES = (".agents/skills", ".claude/skills")
 # With these, an agent that a skill has talked round could sign its own result, or act as the user.
 _KEPT_BACK = (
@@ -51,18 +52,25 @@ class Bench:
             for check in grader.checks_for(case):
                 if problem := check.problem():
                     raise CasesError(f"case {case.id}: {problem}")
+        prose = sum(any(it.kind == "statement" for it in case.checks) for case in cases)
+        if prose and self.judge is None:  # Before the agent's time and money are spent.
+            tell(
+                f"{record.id}: {prose} of {counted(len(cases), 'case')} cannot pass without a "
+                "judge. Name one with --llm-command or --llm-url."
+            )
         results = []
         for number, case in enumerate(cases, 1):
-            said = ""
             try:
-                result = grader.grade(case, *self._answer(case, skill))
+                output, files = self._answer(case, skill)
+                result = grader.grade(case, output, files)
+                said = None if result.verdict == "passed" else output
             except ProcessError as error:
                 failure = result_of(case, "failed", [f"The agent gave no answer: {error.message}"])
-                result = replace(failure, answered=False)
-                # Shown but not stored, as results are committed.
-                said = f" (the agent said: {redact(error.hint)})" if error.hint else ""
+                result, said = replace(failure, answered=False), error.hint
             results.append(result)
-            tell(f"{record.id} [{number}/{len(cases)}] case {result.id}: {result.verdict}{said}")
+            # Shown but not stored, as results are committed.
+            words = f" (the agent said: {one_line(redact(said), _SHOWN)})" if said else ""
+            tell(f"{record.id} [{number}/{len(cases)}] case {result.id}: {result.verdict}{words}")
         if not results:
             return None
         return EvalResult(

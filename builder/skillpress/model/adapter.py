@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+import re
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 import msgspec
 
 from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.base.hosts import is_loopback
 from skillpress.base.limits import MIB, describe_size
 from skillpress.base.process import ProcessError, run_command
 from skillpress.base.text import one_line
@@ -17,6 +19,9 @@ KEY_VARIABLE = "SKILLPRESS_LLM_KEY"
 _REPLY_BYTES = 1 * MIB
 _ATTEMPTS = 4
 _RETRIED = (408, 429, 500, 502, 503, 504)
+# Not every model takes these. The instructions give the reply's form too.
+_OPTIONAL = ("temperature", "response_format")
+_THINKING = re.compile(r"\s*<think>.*?</think>", re.S)
 
 Reply = TypeVar("Reply")
 
@@ -32,13 +37,24 @@ class LanguageModel(Protocol):
 
 def ask_for(model: LanguageModel, kind: type[Reply], instructions: str, material: str) -> Reply:
     """A reply that is one JSON object of the type `kind`."""
-    (reference,), components = msgspec.json.schema_components([kind], ref_template="#/$defs/{name}")
-    schema = components.pop(reference["$ref"].rpartition("/")[2]) | {"$defs": components}
-    reply = model.ask(instructions, material, schema)
+    reply = model.ask(instructions, material, _strict_schema(kind))
+    reply = reply[thinking.end() :] if (thinking := _THINKING.match(reply)) else reply
+    if "{" not in reply:
+        raise ModelError(f"the reply is malformed: {one_line(reply, 60)!r} holds no JSON object")
     try:  # Models like to wrap JSON in a fence or a sentence.
         return msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ModelError(f"the reply is malformed: {error}") from error
+
+
+def _strict_schema(kind: type) -> dict[str, Any]:
+    """OpenAI enforces a schema only if each key is required and no other is allowed."""
+    (reference,), components = msgspec.json.schema_components([kind], ref_template="#/$defs/{name}")
+    for table in components.values():
+        table |= {"required": list(table["properties"]), "additionalProperties": False}
+        for member in table["properties"].values():
+            member.pop("default", None)
+    return components.pop(reference["$ref"].rpartition("/")[2]) | {"$defs": components}
 
 
 def choose_model(
@@ -74,15 +90,37 @@ class CommandModel:
 
 
 class _Message(msgspec.Struct):
-    content: str
+    content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(msgspec.Struct):
     message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
 
 
 class _Completion(msgspec.Struct):
     choices: list[_Choice]
+    usage: _Usage | None = None
+
+    def answer_to(self, material: str) -> str:
+        # Ollama drops what its context cannot hold and answers all the same. Only the count tells,
+        # and no tokenizer makes do with less than a token a word.
+        read = self.usage and self.usage.prompt_tokens
+        if read and read < (words := len(re.findall(r"\w+", material))):
+            cause = f"the endpoint read only {read:,} tokens of {words:,} words"
+            raise ModelError(f"{cause}; give the model a longer context")
+        choice = self.choices[0]
+        if choice.finish_reason == "length":
+            raise ModelError("the reply was cut off at the model's limit on tokens")
+        if not choice.message.content:
+            why = choice.message.refusal or choice.finish_reason or "no reason was given"
+            raise ModelError(f"the reply is empty ({one_line(why, 160)})")
+        return choice.message.content
 
 
 @dataclass(frozen=True)
@@ -96,18 +134,21 @@ class EndpointModel:
         import httpx
 
         turns = (("system", instructions), ("user", material.encode(errors="replace").decode()))
-        shape = {"name": "reply", "schema": schema}
+        shape = {"name": "reply", "strict": True, "schema": schema}
         request: dict[str, Any] = {
             "model": self.name,
             "messages": [{"role": role, "content": content} for role, content in turns],
+            "temperature": 0,
             "response_format": {"type": "json_schema", "json_schema": shape},
         }
         try:
             # The client's own time-outs are for each read, so a dripping reply would outlast them.
             body = asyncio.run(asyncio.wait_for(self._post(request), self.seconds))
-            return msgspec.json.decode(body, type=_Completion).choices[0].message.content
+            return msgspec.json.decode(body, type=_Completion).answer_to(material)
         except TimeoutError as error:
             raise ModelError(f"it timed out after {self.seconds:g} seconds") from error
+        except httpx.ConnectError as error:
+            raise ModelError(f"the endpoint cannot be reached: {error}") from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ModelError(f"the endpoint failed: {type(error).__name__}") from error
         except (msgspec.DecodeError, UnicodeDecodeError, IndexError) as error:
@@ -118,20 +159,28 @@ class EndpointModel:
 
         address = self.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        async with httpx.AsyncClient(timeout=None, headers=headers) as client:
+        proxied = not is_loopback(httpx.URL(address).host)  # A proxy's loopback is not ours.
+        async with httpx.AsyncClient(timeout=None, headers=headers, trust_env=proxied) as client:
             for attempt in range(1, _ATTEMPTS + 1):
                 async with client.stream("POST", address, json=request) as response:
                     body = await _read_capped(response)
                 if response.is_success:
                     return body
-                # Not every server takes a schema, and the instructions give the form too.
-                if response.status_code in (400, 422) and request.pop("response_format", None):
+                if response.status_code in (400, 422) and _drop_option(request, body):
                     continue
                 if response.status_code not in _RETRIED or attempt == _ATTEMPTS:
                     break
                 wait = response.headers.get("Retry-After", "")
                 await asyncio.sleep(int(wait) if wait.isdecimal() else 2**attempt / 4)
         raise ModelError(f"the endpoint answered {response.status_code}{_cause(response, body)}")
+
+
+def _drop_option(request: dict[str, Any], complaint: bytes) -> bool:
+    """The one that the server names, or else all. False if there is none left to drop."""
+    present = [name for name in _OPTIONAL if name in request]
+    for name in [it for it in present if it.encode() in complaint] or present:
+        del request[name]
+    return bool(present)
 
 
 def _cause(response: Any, body: bytes) -> str:
