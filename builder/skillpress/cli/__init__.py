@@ -12,6 +12,7 @@ from skillpress.base.errors import SkillpressError
 from skillpress.base.parallel import collect_garbage_less
 from skillpress.base.version import __version__
 from skillpress.cli.output import complain
+from skillpress.cli.signals import unwind_when_stopped
 
 _GROUPS = {
     "For authors": "init new check explain audit eval keygen sign import sync export mine",
@@ -77,5 +78,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # Results are UTF-8 whatever the locale, as on Windows when they go to a file.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    unwind_when_stopped()
     collect_garbage_less()
     sys.exit(run(sys.argv[1:]))

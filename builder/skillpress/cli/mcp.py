@@ -5,6 +5,7 @@ import typer
 
 from skillpress.cli import catalog_options as options
 from skillpress.cli.output import notice
+from skillpress.cli.signals import die_when_stopped
 
 
 def command(
@@ -27,6 +28,7 @@ def command(
 
         server = make_server(following)
         if port is None:
+            die_when_stopped()
             server.run("stdio")
         else:
             serve_http(server, port, lambda address: notice(f"Serving {address}"))

@@ -1,4 +1,3 @@
-import signal
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +21,6 @@ def command(
     from skillpress.publish.preview import build_preview, edits, serving
     from skillpress.report import text
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the preview is deleted.
     with TemporaryDirectory(prefix="skillpress-") as temporary:
         out = Path(temporary) / "catalog"
 
