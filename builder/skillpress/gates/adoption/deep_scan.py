@@ -53,11 +53,12 @@ DEEP_SCAN_FAILED = Rule(
 RULES = (DEEP_SCAN, DEEP_SCAN_FAILED)
 
 
-class Remark(msgspec.Struct):
+class Remark(msgspec.Struct, kw_only=True):
+    # In the order that the instructions show: a server that enforces the schema writes them so.
     path: str
+    quote: str = ""
     severity: Literal["error", "warning", "note"]
     message: str
-    quote: str = ""
 
 
 class Review(msgspec.Struct):
