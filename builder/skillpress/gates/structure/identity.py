@@ -18,7 +18,8 @@ _OTHER = "---\nname: {}\ndescription: Draws charts. Use when a report needs one.
     title="Two different skills have one id",
     why="One would replace the other when installed. The id stays with the skill that had it "
     "first; where history cannot tell, both are withheld.",
-    fix="Rename the newer skill, or put the two in different plugins.",
+    fix="Rename the newer skill, or put the two in different plugins. One that is only a part "
+    "of another skill can be left unlisted with `catalog.exclude`.",
     owasp=("AST02", "AST04"),
     flagged=[Example(files={"../charts/SKILL.md": _OTHER.format("tables")})],
     passing=[Example(files={"../charts/SKILL.md": _OTHER.format("charts")})],
