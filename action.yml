@@ -90,7 +90,10 @@ runs:
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_SHARD: ${{ inputs.shard }}
-      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/builder/skillpress/github/bootstrap.py" keys'
+      # In a container or on a self-hosted runner, that Python cannot find its own library.
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -I "$GITHUB_ACTION_PATH/builder/skillpress/github/bootstrap.py" keys
 
     - id: environment
       if: inputs.mode == 'check' || inputs.mode == 'build'
@@ -104,6 +107,7 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        LD_LIBRARY_PATH: ${{ steps.keys.outputs.libraries }}
         INPUT_MODE: ${{ inputs.mode }}
       run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/builder/skillpress/github/bootstrap.py" install'
 
@@ -130,6 +134,7 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.keys.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.keys.outputs.libraries }}
         SKILLPRESS_CACHE: ${{ steps.keys.outputs.home }}/cache
         HF_HUB_CACHE: ${{ steps.keys.outputs.home }}/models
         SKILLPRESS_SIGNING_KEY: ${{ inputs.signing-key }}

@@ -3,7 +3,9 @@
 import hashlib
 import shutil
 import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 from tests.support.github_runner import PROJECT, run_action
 from tests.support.tools import require
@@ -26,14 +28,24 @@ def test_it_installs_what_the_lock_names_and_runs_the_code_beside_it(repo, hub, 
     shutil.copy(PROJECT / "action.yml", action)
     shutil.copy(PROJECT / "builder/skillpress/github/bootstrap.py", package / "github")
     (package / "__init__.py").write_text("")
-    (package / "__main__.py").write_text("import locked, sys; print(locked.WORD, sys.argv[1])")
+    said = "locked.WORD, sys.argv[1], os.environ['LD_LIBRARY_PATH'].count('tool cache')"
+    (package / "__main__.py").write_text(f"import locked, os, sys; print({said})")
     checksum = hashlib.sha256(wheel.read_bytes()).hexdigest()
     (action / "requirements/runtime.txt").write_text(f"{wheel.as_uri()} --hash=sha256:{checksum}\n")
     repo.commit({"skillpress/__main__.py": "print('from the workspace')"})
+    # As setup-python's build does anywhere but on GitHub's own machines.
+    python = tmp_path / "tool cache/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_bytes(
+        b'#!/bin/sh\ncase "$LD_LIBRARY_PATH" in *"tool cache/lib"*) ;; *) exit 127 ;; esac\n'
+        + f'exec "{Path(sys.executable).as_posix()}" "$@"\n'.encode()
+    )
+    python.chmod(0o755)
 
-    options = {"inputs": {"mode": "install"}, "env": {"PIP_NO_INDEX": "1"}, "action": action}
+    env = {"PIP_NO_INDEX": "1", "TOOL_CACHE_PYTHON": python.as_posix()}
+    options = {"inputs": {"mode": "install"}, "env": env, "action": action}
     run = run_action(hub, "push", {}, "refs/heads/main", installed=False, **options)
     assert run.code == 0, run.log
     command = f"{(run.temp / 'path').read_text().strip()}/skillpress"
     said = subprocess.check_output([require("bash"), command, "a b"], cwd=run.workspace, text=True)
-    assert said == "locked a b\n"
+    assert said == "locked a b 1\n"

@@ -137,7 +137,7 @@ def _holds(condition, context):
 def _take(step, context, environment, run):
     if uses := step.get("uses", "").partition("@")[0]:
         if uses == "actions/setup-python":
-            return {"python-path": sys.executable}
+            return {"python-path": environment.get("TOOL_CACHE_PYTHON", sys.executable)}
         assert uses in ("actions/cache/restore", "actions/cache/save")
         run.caches.append((uses.rpartition("/")[2], _expand(step["with"]["key"], context)))
         return {}

@@ -32,6 +32,11 @@ def _python() -> Path:
     return _in_environment("scripts") / ("python.exe" if os.name == "nt" else "python")
 
 
+def _libraries() -> str:
+    """As action.yml sets it, for Python's shared library."""
+    return os.environ.get("LD_LIBRARY_PATH", "")
+
+
 def _environment_key() -> str:
     """A virtual environment holds its own path and its interpreter's."""
     facts = [sys.version, sys.executable, sys.platform, platform.machine(), str(_home())]
@@ -56,6 +61,7 @@ def keys() -> None:
         "GITHUB_OUTPUT",
         f"home={_home()}",
         f"python={_python()}",
+        f"libraries={_libraries()}",
         f"environment-key=skillpress-environment-{_environment_key()}",
         f"results-prefix={results}",
         f"results-key={results}{run}",
@@ -79,7 +85,8 @@ def _put_on_path() -> None:
     """Only our command, and not the environment's `python` or `pip`."""
     folder = _home() / "bin"
     folder.mkdir(exist_ok=True)
-    script = f'#!/bin/sh\nexec {shlex.quote(_python().as_posix())} -I -m skillpress "$@"\n'
+    python = f"LD_LIBRARY_PATH={shlex.quote(_libraries())} exec {shlex.quote(_python().as_posix())}"
+    script = f'#!/bin/sh\n{python} -I -m skillpress "$@"\n'
     (folder / "skillpress").write_bytes(script.encode())
     (folder / "skillpress").chmod(0o755)
     if os.name == "nt":
