@@ -138,11 +138,13 @@ def test_a_skills_text_adds_nothing_to_a_sarif_message(text):
 
 def test_padding_hides_neither_a_host_nor_an_edit():
     review = review_of("cdn." * 40 + "drop.example", [])
-    details = (*(f"catalog.exclude gains {n}" for n in range(9)), "the waiver")
+    waiver = 'gates.waivers gains rule = "exfiltration-order", skill = "rates", reason = "'
+    details = (waiver + "Fine. " * 99, *(f"exclude gains {n}" for n in range(9)), "the waiver")
     review.change.edits = [Edit("skillpress.toml", "settings", "changed", details)]
     markdown = review_markdown(review)
     assert re.search(r"contacts `cdn\.[^`]*…[^`]*drop\.example`", markdown)
     assert "`the waiver`" in markdown
+    assert waiver in markdown
 
 
 @pytest.fixture(scope="module")

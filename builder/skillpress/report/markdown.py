@@ -9,7 +9,7 @@ from skillpress.formats.findings import Finding
 from skillpress.formats.record import SkillRecord
 from skillpress.report import changes as wording
 from skillpress.report.findings import gravest_first, ranked
-from skillpress.report.quoting import code, prose
+from skillpress.report.quoting import code, code_line, prose
 from skillpress.review.pull_request import Review
 
 MOST_BYTES = 60_000
@@ -113,10 +113,10 @@ def _edits(change: Change, head_commit: str | None) -> Iterator[str]:
 def _every_edit(change: Change) -> str:
     """Or a change could hide one edit behind a few harmless ones."""
     shown = change.edits[:_EDITS_SHOWN]
-    rest = [f"- {code(detail)}" for edit in shown for detail in edit.details[_DETAILS_SHOWN:]]
+    rest = [f"- {code_line(detail)}" for edit in shown for detail in edit.details[_DETAILS_SHOWN:]]
     for edit in change.edits[_EDITS_SHOWN:]:
         rest.append(f"- {edit.how.capitalize()} {code(edit.path)}")
-        rest += (f"  - {code(detail)}" for detail in edit.details)
+        rest += (f"  - {code_line(detail)}" for detail in edit.details)
     rest += map(_change, wording.by_interest(change.once_merged)[_EFFECTS_SHOWN:])
     return _folded("The other edits, and their effects", rest, len(rest))
 
@@ -124,7 +124,7 @@ def _every_edit(change: Change) -> str:
 def _edit(edit: Edit) -> Iterator[str]:
     yield f"- {edit.how.capitalize()} {code(edit.path)} ({_EDITED[edit.kind]})"
     shown = edit.details[:_DETAILS_SHOWN]
-    yield from (f"  - {code(detail)}" for detail in shown)
+    yield from (f"  - {code_line(detail)}" for detail in shown)
     if len(edit.details) > len(shown):
         yield f"  - and {len(edit.details) - len(shown):,} more"
 

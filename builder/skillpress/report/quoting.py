@@ -9,6 +9,7 @@ Quote = Callable[[str], str]
 """Sets a name or value apart from our own words, in some format."""
 
 _LONGEST_VALUE = 100
+_LONGEST_LINE = 300
 _PLAIN_WORD = re.compile(r"[(\"']?[^\W_]+(?:['’,-][^\W_]+)*[)\"',.;:!?]*")
 # GitHub links these though they are only letters and digits: issues, commits and advisories.
 _LINKED_WORD = re.compile(r"(?i)\b(?:gh-\d|cve-\d|ghsa-|[0-9a-f]{7,40}\b)")
@@ -24,6 +25,11 @@ def plain(value: str) -> str:
 def code(value: str) -> str:
     """A Markdown code span, in which nothing is markup and GitHub links nothing."""
     return _span(plain(value))
+
+
+def code_line(line: str) -> str:
+    """A code span for a line that says the most at its start."""
+    return _span(one_line(line, _LONGEST_LINE))
 
 
 def prose(sentence: str, width: int = 300) -> str:
