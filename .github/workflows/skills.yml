@@ -14,7 +14,7 @@ concurrency:
 
 jobs:
   check:
-    name: Skillpress
+    name: Check skills # not "Skillpress", which is what code scanning calls its own check
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:

@@ -178,3 +178,14 @@ def test_a_workflow_that_comes_later_gives_the_publisher_to_add(repo, cli):
         address, ref = "https://github.com/acme/skills", "refs/heads/main"
         claims = Claims(f"{address}/{workflow}@{ref}", GITHUB_ISSUER, address, workflow, ref)
         assert [it for it in publishers if claims.fit(it)] == [publisher]
+
+
+def test_the_check_to_require_has_a_name_of_its_own(repo, cli):
+    repo.commit(skill("tables"))
+    repo.git("remote", "add", "origin", "git@github.com:acme/skills.git")
+    said = cli("init", repo.path, "--action", ACTION).out
+    name = yaml.safe_load(workflows(repo)["check"])["jobs"]["check"]["name"]
+    assert f"require `{name}`" in said
+    sarif = json.loads(cli("check", repo.path, "--format", "sarif").out)
+    assert name != sarif["runs"][0]["tool"]["driver"]["name"]
+    assert 'title = "acme/skills"' in (repo.path / "skillpress.toml").read_text()

@@ -66,7 +66,7 @@ def scaffold(source: Source, wishes: Wishes) -> Scaffold:
         "address": address,
         "tags": policy.settings.release.tags,
         "on_github": bool(address and address.startswith("https://github.com/")),
-        "title": (address or root.name).rpartition("/")[2],
+        "title": "/".join(address.split("/")[3:][-2:]) if address else root.name,
         "branch": _default_branch(repository),
         "owner": wishes.owner or _likely_owner(address),
         "key": RELEASE_KEY if key else None,
@@ -250,7 +250,7 @@ def _steps_on_github(wishes: Wishes, result: Scaffold) -> Iterator[str]:
         yield "Under Settings > Pages, choose GitHub Actions. The site is public on most plans."
     yield "Commit and push these files. To release, push a tag such as v1.0.0."
     if _workflow("check") in result.written:
-        yield "On the default branch, require the check `Skillpress` and a code owner's review."
+        yield "On the default branch, require `Check skills` to pass, and a code owner's review."
 
 
 def _stale_workflows(root: Path, wishes: Wishes) -> list[str]:
