@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 
@@ -10,7 +11,7 @@ from skillpress.formats.layout import ROOT_DOCUMENT, archive_path
 from skillpress.trust.documents import pin_key
 from tests.support.changes import BROKEN, NO_FRAMES, key_pair, skill, takedown, versioned
 from tests.support.skills import skill_md
-from tests.support.surveys import LEXICAL_ONLY, by_path, places_of
+from tests.support.surveys import LEXICAL_ONLY, by_path, contents, places_of
 from tests.support.tools import require
 
 PRIVATE, PUBLIC = key_pair()
@@ -115,6 +116,20 @@ def test_a_takedown_of_the_current_content_needs_nothing_more(repo, release):
     assert "(number 2, 1 skill)" in outcome.out
 
 
+def test_a_site_of_releases_too_large_for_pages_is_said_to_be(release, monkeypatch):
+    assert "GitHub Pages" not in release("v1", None, "--site", "site").err
+    monkeypatch.setattr("skillpress.publish.output._PAGES_BYTES", 1000)
+    assert "1 GB. Lower `keep` under [release]." in release("v1", None, "--site", "site").err
+
+
+def test_a_release_is_never_written_over(repo, cli, release, tmp_path):
+    release("v1")
+    before = contents(tmp_path / "_releases")
+    for command in (("release", "--repo", repo.path, "--site"), ("build", repo.path, "--out")):
+        assert "holds a signed release" in cli(*command, "_releases/v1").err
+    assert contents(tmp_path / "_releases") == before
+
+
 def test_no_site_is_made_from_assets_that_do_not_verify(repo, cli, release, tmp_path, monkeypatch):
     release("v1")
 
@@ -163,3 +178,24 @@ def test_a_release_that_may_have_missed_its_predecessor_says_so(release, tmp_pat
     assert "no release of" not in release("v2", skill("charts", "Two.\n")).err
     shutil.rmtree(tmp_path / "_releases/v2")
     assert "v3 follows v1, as no release of v2" in release("v3", skill("charts", "Three.\n")).err
+
+
+@pytest.mark.parametrize("called", ["notes", "kit/ntoes"])
+def test_a_takedown_purges_history_diffs_however_it_names_the_skill(
+    repo, cli, release, tmp_path, called
+):
+    folder, manifest = "kit/skills/notes", {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}
+    repo.commit(manifest | skill("notes", "The leaked words.\n", folder=folder))
+    if called != "notes":  # Then only its digest, in a release, says which skill it is.
+        release("v1")
+    digest = by_path(repo.path)[folder].digest
+    release("v2", skill("notes", "Mended.\n", folder=folder), "--site", "site")
+    assert places_of("leaked words", tmp_path / "site")
+    listed = cli("history", "notes", "--repo", repo.path).out
+    assert re.findall(r"sha256:\w+", listed) == [by_path(repo.path)[folder].digest, digest]
+
+    astray = takedown("nothing", "sha256:" + "0" * 64)
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + takedown(called, digest) + astray})
+    said = cli("release", "--repo", repo.path, "--site", "site").err
+    assert places_of("leaked words", tmp_path / "site") == []
+    assert re.findall(r"takedown of (\S+) matches no", said) == ["nothing"]

@@ -15,6 +15,7 @@ from skillpress.base.errors import UsageError
 from skillpress.base.limits import describe_size
 from skillpress.formats.layout import CATALOG_MARK
 from skillpress.formats.record import Artifact
+from skillpress.formats.release import SEAL_ASSET
 
 _PAGES_BYTES = 10**9
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -84,6 +85,8 @@ def require_replaceable(out: Path) -> None:
     if os.path.ismount(out):  # Such as a container's volume.
         message = f"{out} is a mount point, so it cannot be replaced in one step"
         raise UsageError(message, f"Name a folder inside it, such as {out / 'catalog'}.")
+    if (out / SEAL_ASSET).exists():  # Unlike a catalog, it cannot be made again.
+        raise UsageError(f"{out} holds a signed release", "Name a new or empty folder.")
     mark = out / CATALOG_MARK
     ours = set(mark.read_bytes().decode(errors="replace").splitlines()) if mark.is_file() else set()
     for path in _files_in(out):

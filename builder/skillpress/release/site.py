@@ -50,26 +50,42 @@ def restore_site(shelf: Shelf, policy: Policy, signers: ReleaseSigners, output: 
         if releases[-1].digest != earlier.digest:
             raise VerificationError(f"release {earlier.tag} is not the one that {latest.tag} names")
     revoked = {*settings.revoked, *latest.root.revoked}
-    _unpack(latest, "", revoked, settings.takedowns, output)
+    subjects = {it.digest: _called(it, [latest, *releases]) for it in settings.takedowns}
+    _unpack(latest, "", revoked, subjects, output)
     for release in releases:
-        _unpack(release, f"{VERSIONS_FOLDER}/{release.tag}/", revoked, settings.takedowns, output)
+        _unpack(release, f"{VERSIONS_FOLDER}/{release.tag}/", revoked, subjects, output)
     if any(listing.digest in revoked for listing in latest.root.skills):
         notices.append(
             f"{latest.tag} lists a skill that was taken down. Its files are off the site; "
             "make a release, so that clients learn that it is revoked."
         )
-    notices += output.size_notices("Keep fewer.")
+    for takedown in settings.takedowns:
+        if not subjects[takedown.digest] and takedown.digest not in latest.root.revoked:
+            notices.append(
+                f"The takedown of {takedown.skill} matches no skill of the releases on the site."
+            )
+    notices += output.size_notices("Lower `keep` under [release].")
     return Restored(latest, [release.tag for release in releases], notices)
 
 
+def _called(takedown: Takedown, releases: Sequence[Sealed]) -> set[str]:
+    """The ids that a takedown can mean. Its `skill` may be a bare name, or mistyped."""
+    listings = (listing for release in releases for listing in release.root.skills)
+    return {
+        it.id
+        for it in listings
+        if takedown.digest == it.digest or takedown.skill in (it.id, it.name)
+    }
+
+
 def _unpack(
-    release: Sealed, prefix: str, revoked: set[str], takedowns: Sequence[Takedown], output: Output
+    release: Sealed, prefix: str, revoked: set[str], subjects: dict[str, set[str]], output: Output
 ) -> None:
     root = release.root
     with release.open(SITE_ASSET) as site:
         fallen, files = _taken_down(root, site, revoked)
         # A page has earlier versions' text too, unless it was built after the takedown.
-        ids = {it.skill for it in takedowns if it.digest not in root.revoked} | fallen
+        ids = fallen.union(*(ids for digest, ids in subjects.items() if digest not in root.revoked))
         pages = {layout.page_path(it.id): it.id in ids for it in root.skills}
         for path in site.namelist():
             if path not in files and not _is_withdrawn(path, pages):

@@ -27,6 +27,8 @@ def history_report(history: SkillHistory) -> Iterator[str]:
         yield f"{style(commit.id[:10], 'yellow')} {who} ({one_line(', '.join(marks), 120)})"
         yield f"  | {one_line(commit.subject, 120)}"
         yield from change_lines(change, _NAMED)
+        if state:
+            yield style(f"  {state.digest}", dim=True)
         yield ""
 
 
