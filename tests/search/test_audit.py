@@ -155,6 +155,8 @@ def test_one_differing_word_is_enough_if_it_is_in_the_names():
     text = "Converts {} files " + " ".join(f"w{n}" for n in range(30))
     assert not near_duplicates([(f"{it}-to-md", text.format(it)) for it in ("pdf", "word")])
     assert near_duplicates([(name, text.format(it)) for name, it in ("ax", "by")])
+    text += ". Do not use for pdf word bundles."
+    assert not near_duplicates([(f"{it}-to-md", text.format(it)) for it in ("pdf", "word")])
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from skillpress.search.scope import scope_of
 from skillpress.search.tokens import STOP_WORDS, words
 
 _LEAST_OVERLAP = 0.85
@@ -14,6 +15,12 @@ _MOST_COMPARED = 16
 @lru_cache(maxsize=1 << 14)  # A pull request is judged on two surveys of nearly the same skills.
 def _bag(text: str) -> frozenset[str]:
     return frozenset(map(sys.intern, words(text))) - STOP_WORDS
+
+
+def _stands_apart(skill: tuple[str, str], twin: tuple[str, str]) -> bool:
+    """pdf-to-md and word-to-md may differ in one word, if it is the one that matters."""
+    claims, rival = (_bag(scope_of(text).claimed) for _, text in (skill, twin))
+    return not (claims - rival).isdisjoint(words(skill[0]))
 
 
 def near_duplicates(skills: Sequence[tuple[str, str]]) -> dict[int, tuple[int, float]]:
@@ -37,9 +44,8 @@ def near_duplicates(skills: Sequence[tuple[str, str]]) -> dict[int, tuple[int, f
             shared = len(bag & bags[other])
             overlap = shared / (len(bag) + len(bags[other]) - shared)
             sides = (number, other), (other, number)
-            # pdf-to-md and word-to-md may differ in one word, if it is the one that matters.
             if overlap < _LEAST_OVERLAP or all(
-                (bags[one] - bags[twin]).intersection(words(skills[one][0])) for one, twin in sides
+                _stands_apart(skills[a], skills[b]) for a, b in sides
             ):
                 continue
             twins |= {a: (b, overlap) for a, b in sides if overlap > twins.get(a, (0, 0))[1]}
