@@ -240,6 +240,23 @@ def test_wrong_usage(lab):
     assert "not in trust.publishers" in lab.run().err
 
 
+def test_a_case_may_hold_the_text_of_its_input_files(lab):
+    def case(path):
+        return {
+            "prompt": "Read it.",
+            "files": [{"path": path, "content": "7"}],
+            "expected_output": 7,
+        }
+
+    reads = "print(open(sys.stdin.read().split()[-1]).read())"
+    lab.skill([case("src/in.txt")])
+    assert lab.verdicts(reads) == ["passed"]
+    for path, cause in (("../in.txt", "not a path within"), (".mcp.json", "configure the agent")):
+        lab.skill([case(path)])
+        outcome = lab.run(reads)
+        assert (outcome.code != 0, cause in outcome.out + outcome.err) == (True, True)
+
+
 def test_the_agent_is_told_of_its_input_files(lab):
     case = {"prompt": "Read it.", "files": ["in.txt"], "assertions": ["equals: 7"]}
     lab.skill([case], **{"evals/in.txt": "7"})

@@ -108,7 +108,8 @@ def program_name(command: str) -> str:
 
 def _prompt(case: Case) -> str:
     """An agent that is not told of its input files has no reason to look for them."""
-    unnamed = ", ".join(path for path in case.files if path not in case.prompt)
+    paths = (*case.files, *(file.path for file in case.inline))
+    unnamed = ", ".join(path for path in paths if path not in case.prompt)
     return f"{case.prompt}\n\nInput files: {unnamed}" if unnamed else case.prompt
 
 
@@ -120,11 +121,12 @@ def _furnish(folder: Path, skill: Skill, case: Case) -> None:
         for path, file in skill.files.items()
         if not path.startswith("evals/")
     }
-    for path in (it for it in skill.files if any(is_within(it, name) for name in case.files)):
+    inputs = [it for it in skill.files.values() if any(is_within(it.path, n) for n in case.files)]
+    for file in (*inputs, *case.inline):
         # An agent would take a hidden file there for its own settings, hooks included.
-        if path.startswith("."):
-            raise CasesError(f"case {case.id}: its input {path} would configure the agent")
-        places[path] = skill.files[path]
+        if file.path.startswith("."):
+            raise CasesError(f"case {case.id}: its input {file.path} would configure the agent")
+        places[file.path] = file
     for path, file in places.items():
         target = folder / path
         if not target.resolve().is_relative_to(folder.resolve()):

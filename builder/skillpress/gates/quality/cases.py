@@ -9,8 +9,10 @@ from typing import Any
 import msgspec
 
 from skillpress.base.errors import SkillpressError
+from skillpress.base.paths import stays_inside
 from skillpress.gates.quality.checks import Check, Kind, parse_check
 from skillpress.search.trigger_tests import cases_in, query_of
+from skillpress.skill.file import File
 from skillpress.skill.package import Skill
 from skillpress.source.tree import ancestors
 
@@ -46,6 +48,8 @@ class Case:
     checks: tuple[Check, ...]
     files: tuple[str, ...]
     """Files and folders of the skill, to give to the agent."""
+    inline: tuple[File, ...]
+    """More files for the agent, whose text is in the case itself."""
     uses_skill: bool
     """False where the right thing is to leave the skill alone."""
     known: tuple[KnownOutput, ...]
@@ -63,6 +67,11 @@ class _Assertion(msgspec.Struct):
 _Assertions = str | list[str | _Assertion] | None
 
 
+class _Inline(msgspec.Struct):
+    path: str
+    content: str
+
+
 class _Written(msgspec.Struct):
     id: str | int | None = None
     expected_output: str | int | float | None = None
@@ -71,7 +80,7 @@ class _Written(msgspec.Struct):
     expectations: _Assertions = None
     expected_behavior: _Assertions = None
     must_not: list[str] | None = None
-    files: list[str] | None = None
+    files: list[str | _Inline] | None = None
     expected_skill: str | list[str] | msgspec.UnsetType | None = msgspec.UNSET
     should_trigger: bool | None = None
     known_outputs: tuple[KnownOutput, ...] = ()
@@ -123,7 +132,8 @@ def _case(table: dict[str, Any], number: int, skill: Skill) -> Case:
         prompt=prompt,
         expected=next(map(str, answers), None),
         checks=checks,
-        files=tuple(_input(name, skill) for name in case.files or ()),
+        files=tuple(_input(name, skill) for name in case.files or () if isinstance(name, str)),
+        inline=tuple(_inline(it) for it in case.files or () if isinstance(it, _Inline)),
         uses_skill=meant if case.should_trigger is None else case.should_trigger,
         known=case.known_outputs,
     )
@@ -153,6 +163,13 @@ def _input(name: str, skill: Skill) -> str:
         if path in skill.analysis(_paths):
             return path
     raise CasesError(f"its input {name} is not in the skill")
+
+
+def _inline(written: _Inline) -> File:
+    path = posixpath.normpath(written.path)
+    if not stays_inside(path):
+        raise CasesError(f"its input {written.path} is not a path within the agent's folder")
+    return File(path, written.content.encode())
 
 
 def _paths(skill: Skill) -> set[str]:
