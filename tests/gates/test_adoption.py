@@ -44,9 +44,9 @@ def test_a_security_waiver_is_bound_to_the_content(judged, target):
     assert "has changed" in finding.fix
 
 
-def test_signing_a_skill_or_one_nested_in_it_voids_no_waiver(judged, repo, cli, tmp_path):
+def test_signing_a_skill_or_one_nested_in_it_voids_no_waiver_or_pin(judged, repo, cli, tmp_path):
     digest = judged("", {"skills/a/b/SKILL.md": skill_md("b")})[0].digest
-    settings = waiver('skill = "a"', f'digest = "{digest}"')
+    settings = waiver('skill = "a"', f'digest = "{digest}"') + f'[trust.pins]\na = "{digest}"\n'
     assert cli("sign", repo.path, "--key", Key().save(tmp_path / "key")).code == 0
     record, _ = judged(settings)
     assert [it.path for it in record.files].count("b/skill.oms.sig") == 1

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from skillpress.base.globs import matches
 from skillpress.gates.provenance.examples import PUBLISHER, signed
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
+from skillpress.skill.content import content_digest
 
 _SIGNATURE = '[[trust.require]]\npaths = ["skills/"]\nsignature = true\n'
 _TIER = '[[trust.require]]\npaths = ["skills/"]\ntier = 3\n'
@@ -65,7 +66,8 @@ def tier_required(view: CatalogView) -> Iterator[CatalogHit]:
 def pin_mismatch(view: CatalogView) -> Iterator[CatalogHit]:
     pins = view.policy.settings.trust.pins
     for record in view.records:
-        if (pin := pins.get(record.id)) and pin != record.digest:
+        pin = pins.get(record.id)
+        if pin and pin not in (record.digest, content_digest(record.files)):
             yield CatalogHit(record, f"Its digest is {record.digest}, but the policy pins {pin}")
 
 
