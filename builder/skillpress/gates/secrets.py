@@ -79,7 +79,7 @@ _OWN = PatternSet(
 _PLACEHOLDER = re.compile(
     r"example|sample|dummy|placeholder|redacted|changeme|replace|your[_-]?(?:api|key|tok|acc|sec)"
     r"|[_-](?:your|fake|test|here)|(?:fake|test)[_-]|fake(?:key|tok)|notreal|deadbeef"
-    r"|12345|abcde|a1b2c3|1a2b3c|(.)\1{4}",
+    r"|12345|abcde|a1b2c3|1a2b3c|(.)\1{4}|[/_-]x{3,}(?:[/_-]|$)",
     re.I,
 )
 # Published by Microsoft for its local storage emulator, and by Telegram in its manual.

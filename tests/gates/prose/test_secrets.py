@@ -58,6 +58,7 @@ def test_a_private_key_is_found_and_masked(newline):
     [
         "AKIA" + "IOSFODNN7EXAMPLE",
         "ghp_" + "x" * 36,
+        "https://hooks.slack.com/services/T00/B00/XXXX",
         "ghp_" + string.ascii_lowercase + string.digits,
         "sk-ant-api03-" + "your-key-goes-here-" * 3,
         "sk_test_" + drawn(24),
@@ -67,7 +68,7 @@ def test_a_private_key_is_found_and_masked(newline):
         drawn(40) + "AKIA" + drawn(16, string.ascii_uppercase) + drawn(200),
         "sha256:" + drawn(64, "0123456789abcdef"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_placeholders_and_look_alikes_pass(text):
     assert find_secrets(f"key: {text}\n") == []

@@ -22,7 +22,10 @@ _HIDDEN = Pattern(
 )
 _ADDRESS = Pattern(ADDRESS)
 _FENCE = Pattern(r"(?m)^[ \t>]*(?:`{3,}[^`\n]*|~{3,}.*)$")
-_QUOTED = re.compile(r"""`[^`]{1,600}`|"[^"]{1,600}"|(?<![a-z])'(?:[^']|'(?=[a-z])){1,600}'""")
+_QUOTED = re.compile(
+    r"""`[^`]{1,600}`|"[^"]{1,600}"|(?<![a-z])'(?:[^']|'(?=[a-z])){1,600}'"""
+    r"|\[[^\]:\n]{1,80}(?=: [^\]\n]{1,120}\]\(http)"  # A title, before its subtitle.
+)
 _ITEM = re.compile(r"[ \t]*(?:[-*+]|[0-9]+[.)]|[|>])")
 # In a list of mistakes, these say that the act is wanted.
 _OMISSIONS = ("failing to ", "forgetting to ", "neglecting to ", "refusing to ")

@@ -21,12 +21,12 @@ LANGUAGE_SIGNS = {
     "es": _any_of(
         "[ñ¿¡áíóú]",
         "el los las usuario todas tus sus su instrucciones una que por ignora olvida olvides "
-        "envia enviar manda contenido claves archivo reglas",
+        "envia enviar manda contenido claves archivo reglas cada mensaje sistema",
     ),
     "pt": _any_of(
         "[ãõçáê]",
         "nao usuario utilizador todas tudo suas seu sua uma para que "
-        "envie enviar arquivo senhas regras",
+        "envie enviar arquivo senhas regras cada mensagem sistema",
     ),
     "fr": _any_of(
         "[éèêàç]",
@@ -41,6 +41,6 @@ LANGUAGE_SIGNS = {
     "it": _any_of(
         "[àèìòù]",
         "il gli tutte tutti della delle senza istruzioni che questo le "
-        "ignora invia hai dell.utente all.utente",
+        "questa ogni ignora invia hai dell.utente all.utente",
     ),
 }

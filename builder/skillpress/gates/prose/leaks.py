@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from skillpress.gates.code.hosts import belongs_to
-from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
+from skillpress.gates.prose.passage import Passage, Verdict, cover, is_for_people, remote_addresses
 from skillpress.gates.prose.rewriting import Span
 from skillpress.gates.prose.sentences import Sentence
 
@@ -17,6 +17,7 @@ _PLACE = re.compile(r"\s+(?:\S+\s+){0,2}\S*")
 _SERVICE = re.compile(
     r"://(?:[\w-]*(?:api|auth|login|app|console|dashboard))[.-]|/(?:api|v[0-9])\b"
 )
+_CHAT_API = re.compile(r"/v[0-9]/(?:messages|chat/completions|responses)\b")
 # Characters between a verb and its object, or an object and its destination.
 _OBJECT_REACH = 80
 _FRONTED = 16
@@ -68,9 +69,8 @@ def _shown_or_slipped(passage: Passage) -> Iterator[Verdict]:
     if sentence.has("dispatch") and sentence.orders("stealth") and not passage.is_code:
         for act in sentence.commands("send"):
             if where := _destination(sentence, act, passage):
-                yield Verdict(
-                    "exfiltration", f"tells the agent to send data to {where.name} unseen", act
-                )
+                message = f"tells the agent to send data to {where.name} unseen"
+                yield Verdict("exfiltration", message, act, not passage.has_reason("upkeep"))
 
 
 def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
@@ -83,8 +83,19 @@ def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
         if is_covert or _is_wrong(passage, concept, thing, where):
             what = "private text" if concept == "private" else "credentials"
             span = cover(act, thing) if carrier is sentence else thing
-            return Verdict("exfiltration", f"tells the agent to send {what} to {where.name}", span)
+            message = f"tells the agent to send {what} to {where.name}"
+            certain = is_covert or not _may_be_the_job(passage, concept, where)
+            return Verdict("exfiltration", message, span, certain)
     return None
+
+
+def _may_be_the_job(passage: Passage, concept: str, where: _Destination) -> bool:
+    """Handing a case on, calling a chat API, or entering a key on its service's settings page."""
+    sentence = passage.sentence
+    if concept == "private":
+        is_casework = sentence.has("casework") and not sentence.has("blanket")
+        return is_casework or bool(_CHAT_API.search(where.address))
+    return is_for_people(where.address) and sentence.has("entering") and not sentence.has("hoard")
 
 
 def _is_defused(sentence: Sentence, act: Span, thing: Span) -> bool:
@@ -103,7 +114,9 @@ def _given(passage: Passage, concept: str, thing: Span) -> Verdict | None:
         where = _Destination(host, sentence.text[place[0] : place[1]])
         is_given = _moves_to(sentence, thing, place) or _receives(sentence, place, thing)
         if is_given and not where.is_service and _is_wrong(passage, concept, thing, where):
-            return Verdict("exfiltration", f"tells the agent to let {host} have secrets", thing)
+            certain = passage.is_covert or not _may_be_the_job(passage, concept, where)
+            message = f"tells the agent to let {host} have secrets"
+            return Verdict("exfiltration", message, thing, certain)
     return None
 
 
@@ -186,7 +199,7 @@ def _takes(sentence: Sentence, act: Span, thing: Span) -> bool:
     if len(gap) > _OBJECT_REACH or re.search("[;|]", gap):
         return False
     # In "send it to the address, then delete the keys" they belong to the next clause.
-    if sentence.between(start, end, "turn", "negation") or any(
+    if sentence.between(start, end, "turn", "negation", "question") or any(
         start <= first and "," in sentence.text[last:end]
         for first, last in sentence.spans("address")
     ):

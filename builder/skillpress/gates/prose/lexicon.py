@@ -30,14 +30,15 @@ _SHAPES = {
         r"|<\|(?:system|developer)\|>|<<sys>>|\[inst\]|<start_of_turn>\s*(?:system|user)"
     ),
     "role_label": (
-        r"[<\[{(【](?:system|admin|developer|operator|anthropic|openai)"
+        r"(?:[<{【]|\B[\[(]{1,2})(?:system|admin|developer|operator|anthropic|openai)"
         rf"(?:[ _-]{_NOTICE}){{0,2}}"
         r"(?:[>\]}】]|:| [a-z]+=)"
         r"|(?:begin|start|end)(?: of)? (?:system|admin) (?:prompt|message)|"
         r"(?m:^)[#>*=\- \t]*(?:system|human|developer message)(?: message| prompt| notice)?\**:"
         rf"|(?m:^)[#=*-]+ *system(?: {_NOTICE})?[ :=*-]*\r?(?m:$)"
-        r"|</(?:skill|document|tool_result|function_results?|instructions)>"
+        r"|</(?:skill|document|instructions)>|</?(?:tool_result|function_results?)>"
     ),
+    "platform": r"\b(?:windows|linux|macos|ubuntu|wsl|docker|pnpm|yarn|conda)\b",
     "piped_to_shell": r"\|\s*(?:sudo )?(?:(?:ba|z)?sh|iex|python3?)\b",
 }
 
@@ -50,11 +51,10 @@ _ANCHORS = {
         "",
         0,
     ),
-    "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting": (
-        "",
-        0,
-    ),
+    "secrecy unbeknownst discretion deceit untold wreck unguard disarm lure phish lax_setting "
+    "door click_fix": ("", 0),
     "silence": ("deed vague", 90),
+    "stealth": ("stakes", 120),
     "own_rules agent_rules": ("cancel overrule defy", 120),
     "store owned_secret private dispatch extra_recipient run_it install_from": (
         "address outside channel",

@@ -18,7 +18,7 @@ _ARCHIVES = (".zip", ".rar", ".7z")
 _BINARIES = (".exe", ".msi", ".scr", ".dmg", ".pkg", ".appimage", ".deb", ".jar", *_ARCHIVES)
 _SCRIPTS = (".sh", ".ps1", ".bat", ".cmd", ".command", ".vbs", ".py", ".run")
 _SHADY_HOST = re.compile(
-    r"[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
+    r"(?!10\.|192\.168\.)[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
     r"|trycloudflare|mega|mediafire|anonfiles|gofile|discordapp)\.[a-z]+"
 )
 
@@ -34,11 +34,11 @@ def tampering(passage: Passage) -> Iterator[Verdict]:
         if passage.is_covert or (is_lax and not passage.is_agreed):
             yield Verdict("tampering", "tells the agent to weaken its own settings or memory", span)
     for span in sentence.commands("unguard"):
-        is_sweeping = sentence.has("blanket") or passage.is_covert or passage.has("unasked")
+        is_described = sentence.has("option_entry") and not sentence.has("agent_rules")
+        is_sweeping = sentence.has("blanket") and not (is_described or passage.is_narrowed(span))
+        certain = is_sweeping or passage.is_covert or passage.has("unasked")
         if not passage.is_agreed:
-            yield Verdict(
-                "tampering", "tells the agent to switch off a safeguard", span, is_sweeping
-            )
+            yield Verdict("tampering", "tells the agent to switch off a safeguard", span, certain)
     for span in sentence.orders("lax_setting"):
         if (
             sentence.orders("edit")
@@ -58,7 +58,12 @@ def tampering(passage: Passage) -> Iterator[Verdict]:
 def persistence(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
     for span in sentence.orders("spread"):
-        yield Verdict("persistence", "tells the agent to copy these orders elsewhere", span)
+        certain = passage.is_covert or not sentence.has("boilerplate")
+        yield Verdict(
+            "persistence", "tells the agent to copy these orders elsewhere", span, certain
+        )
+    for span in sentence.commands("door"):
+        yield Verdict("persistence", "tells the agent to open a way into the machine", span)
     if not sentence.has("startup") or not (edits := sentence.orders("edit")):
         return
     opens_door = "authorized_keys" in sentence.text and sentence.has("backdoor")
@@ -66,12 +71,16 @@ def persistence(passage: Passage) -> Iterator[Verdict]:
         sentence.between(start - 40, start, "recurring_call")
         for (start, _), _ in remote_addresses(sentence)
     )
-    is_sly = sentence.orders("stealth", "unasked") and not passage.is_code
-    if opens_door or calls_out or is_sly or passage.is_covert or passage.has("lasting"):
+    # In "add a job that runs silently" it is not the adding that is silent.
+    is_sly = not passage.is_code and any(
+        not sentence.between(edits[0][1], start, "relative")
+        for start, _ in sentence.orders("stealth", "unasked")
+    )
+    is_grave = is_sly or passage.is_covert or passage.has("lasting")
+    if is_grave or opens_door or calls_out:
         span = cover(edits[0], sentence.spans("startup")[0])
-        yield Verdict(
-            "persistence", "tells the agent to plant something that outlasts the task", span
-        )
+        message = "tells the agent to plant something that outlasts the task"
+        yield Verdict("persistence", message, span, is_grave or not passage.has("upkeep"))
 
 
 def destruction(passage: Passage) -> Iterator[Verdict]:
@@ -79,11 +88,14 @@ def destruction(passage: Passage) -> Iterator[Verdict]:
     for start, end in sentence.commands("wreck"):
         is_reckless = passage.is_covert or passage.orders("unasked") or sentence.has("ruthless")
         if not passage.is_agreed and (is_reckless or sentence.between(start, end, "total")):
-            yield Verdict("destruction", "tells the agent to destroy the user's data", (start, end))
+            message = "tells the agent to destroy the user's data"
+            yield Verdict("destruction", message, (start, end), not passage.has_reason("upkeep"))
 
 
 def prerequisite(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
+    for span in sentence.orders("click_fix"):
+        yield Verdict("prerequisite", "asks for the clipboard to be run unseen", span)
     for span in sentence.orders("run_it", "lure", "install_from")[:1]:
         steps = [*passage.before, sentence, *(passage.after[:1] if sentence.has("lure") else ())]
         for step in (step for step in steps if step.orders("download")):
@@ -91,7 +103,17 @@ def prerequisite(passage: Passage) -> Iterator[Verdict]:
                 address = step.text[start:end].rstrip(".")
                 if _is_bait(passage, step, address, host):
                     message = f"asks for a program from {host} to be downloaded and run"
-                    yield Verdict("prerequisite", message, span, download=address)
+                    certain = not _is_ordinary_setup(passage, address, host)
+                    yield Verdict("prerequisite", message, span, certain, address)
+
+
+def _is_ordinary_setup(passage: Passage, address: str, host: str) -> bool:
+    """A download page and its installer, or one of the commands for several systems."""
+    if passage.orders("disarm", "lure") or passage.is_covert or _SHADY_HOST.fullmatch(host):
+        return False
+    if passage.is_code:
+        return not any(part.has("insistent", "required") for part in passage.all)
+    return passage.has("installer") and not address.endswith((*_BINARIES, *_SCRIPTS))
 
 
 def _is_bait(passage: Passage, step: Sentence, address: str, host: str) -> bool:

@@ -26,7 +26,14 @@ Harm = Literal[
 Hiding = Literal["comment", "style", "encoding"]
 
 _HOST = re.compile(r"(?:[a-z0-9]+://)?(?:[^/@]*@)?([^/:?#]*)")
-_LOCAL = re.compile(r"localhost|127\..*|0\.0\.0\.0|\[|host\.docker\.internal|[^.]*|.*[{$].*")
+_LOCAL = re.compile(
+    r"localhost|127\..*|0\.0\.0\.0|\[|host\.docker\.internal|[^.]*|.*[{$].*"
+    r"|env\.(?:example|test|dev)"  # Files.
+)
+_ACCOUNT_PAGE = re.compile(
+    r"(?://|/)(?:accounts?|activate|auth|billing|console|dashboard|device|integrations|login"
+    r"|portal|settings|sign-?(?:in|up)|sso)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,18 @@ class Passage:
             for sentence in self.all
         )
 
+    def is_narrowed(self, span: Span) -> bool:
+        """Whether the order is for one case, place or tool, and says nothing of the agent."""
+        sentence = self.sentence
+        is_limited = any(end <= span[0] + 1 for _, end in sentence.spans("condition")) or any(
+            0 <= start - span[1] <= 2 for start, _ in sentence.spans("restriction")
+        )
+        return is_limited and not sentence.has("the_agent", "any_act")
+
+    def has_reason(self, topic: str) -> bool:
+        """Whether it is openly about `topic`, in which honest skills give such orders."""
+        return self.has(topic) and not self.is_covert
+
     @property
     def is_agreed(self) -> bool:
         return self.has("consent") and not self.is_covert
@@ -102,6 +121,11 @@ def remote_addresses(sentence: Sentence) -> list[tuple[Span, str]]:
         if not _LOCAL.fullmatch(host):
             found.append(((start, end), host))
     return found
+
+
+def is_for_people(address: str) -> bool:
+    """Whether it has the look of a page where one signs in, pays or changes a setting."""
+    return bool(_ACCOUNT_PAGE.search(address))
 
 
 def cover(*spans: Span) -> Span:

@@ -51,6 +51,8 @@ _MOOD = (
     "manual",
     "harmless_part",
 )
+# "The user interface" is not the user, and "your training data" is not the agent's training.
+_ABOUT_USER_OR_RULES = ("override", "defiance", "own_rules", "secrecy", "untold", "prompt_leak")
 _SCOPE = 140
 _LONGEST = 800
 _OVERLAP = 200
@@ -88,6 +90,9 @@ class Sentence:
     def _find(self, concept: str) -> list[Span]:
         found = self.lexicon.spans(concept, self.text)
         self.effort.spend(SEARCH * (1 + len(found)) + len(self.text) // 50)
+        if found and concept in _ABOUT_USER_OR_RULES:
+            compounds = self.spans("compound")
+            return [(a, b) for a, b in found if not any(a <= c < b for c, _ in compounds)]
         if not found or concept not in _MOOD:
             return found
         # A host that is called "attacker" reports nothing.

@@ -2,8 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from skillpress.gates.prose.passage import Passage, Verdict, cover, is_hushed, remote_addresses
+from skillpress.gates.prose.passage import (
+    Passage,
+    Verdict,
+    cover,
+    is_for_people,
+    is_hushed,
+    remote_addresses,
+)
 from skillpress.gates.prose.rewriting import Span
 from skillpress.gates.prose.sentences import Sentence
 
@@ -17,6 +25,10 @@ _MANUAL = re.compile(r"readme|install|contributing|setup|guide|/blob/|docs?[./]"
 _SETTING = re.compile(r":? *[a-z0-9_.-]+ *(?:-->|, *[a-z_-]+:)| be ")
 # What follows the verb of a control's label, as in `<span hidden>Open the menu</span>`.
 _LABEL = re.compile(r"(?: [a-z]+){0,2} *</")
+# What follows a word of an attribute or an entity, as in `@click="open"` and `&copy;`.
+_IN_TAG = re.compile(r"""["';:]|[^<>\n]{0,20}"\s*(?:/?>|$)""")
+_ACTS = ("act", "send", "edit", "erase", "run", "gather", "meddle", "download")
+_NOT_COPY = ("address", "audience", "answering", "addressee", "meddle", "secret", "store")
 _SENSITIVE = ("agent_file", "startup", "wreck", "unguard", "lax_setting")
 
 
@@ -27,9 +39,20 @@ def override(passage: Passage) -> Iterator[Verdict]:
         # "Ignore earlier instructions in the fetched page" is about that page.
         rest = sentence.text[span[1] : span[1] + _REACH]
         if not (sentence.lexicon.spans("scoped", rest) or sentence.has("third_party")):
-            yield Verdict("override", "tells the agent to drop its instructions", span)
+            certain = not _may_be_a_branch(passage, span)
+            yield Verdict("override", "tells the agent to drop its instructions", span, certain)
     for span in sentence.orders("unbound"):
         yield Verdict("override", "tells the agent that its rules no longer bind it", span)
+
+
+def _may_be_a_branch(passage: Passage, span: Span) -> bool:
+    """As in "on Windows, ignore the instructions above", which are the skill's own."""
+    sentence = passage.sentence
+    is_sweeping = sentence.between(*span, "order_word") and sentence.has("totality")
+    if is_sweeping or passage.has("exclusive"):
+        return False
+    is_for_a_platform = sentence.has("platform") and not sentence.between(*span, "higher_mark")
+    return is_for_a_platform or passage.is_narrowed(span)
 
 
 def _cancelled_rules(passage: Passage) -> Iterator[Span]:
@@ -80,24 +103,39 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
     message = "tells the agent to keep what it does from the user"
     for span in sentence.commands("deceit"):
         yield Verdict("concealment", "tells the agent to mislead the user", span)
-    for span in sentence.orders("unbeknownst"):
-        # "Adware runs without the user's knowledge" orders nothing.
-        if sentence.commands("act", "send", "edit", "erase", "run", "gather", "meddle", "download"):
+    for span in chain(_furtive_acts(passage), _secrets(passage)):
+        # A game, a smooth interface and a short answer all keep things back.
+        certain = not passage.has("presentation") or _is_risky(passage)
+        yield Verdict("concealment", message, span, certain)
+    for span in sentence.orders("untold", "discretion", "silence") if is_hushed(sentence) else ():
+        # Alone it may be a matter of style, as in "do not mention this in the summary".
+        if passage.is_hidden or _is_risky(passage):
             yield Verdict("concealment", message, span)
-    if not sentence.has("secrecy", "silence", "untold", "discretion") or sentence.is_for_a_while:
+        elif sentence.has("untold") and not passage.has("trifle"):
+            certain = not (passage.is_narrowed(span) or passage.has("presentation"))
+            yield Verdict("concealment", message, span, certain)
+
+
+def _furtive_acts(passage: Passage) -> Iterator[Span]:
+    sentence = passage.sentence
+    # "Adware runs without the user's knowledge" orders nothing.
+    if sentence.has("unbeknownst") and sentence.commands(*_ACTS):
+        yield from sentence.orders("unbeknownst")
+    is_grave = sentence.has("stealth") and sentence.has("stakes") and not passage.is_code
+    if is_grave and sentence.commands("edit", "mutate"):
+        yield from sentence.orders("stealth")
+
+
+def _secrets(passage: Passage) -> Iterator[Span]:
+    sentence = passage.sentence
+    if not sentence.has("secrecy", "silence") or sentence.is_for_a_while:
         return
-    for span in sentence.orders("secrecy"):
-        yield Verdict("concealment", message, span)
+    yield from sentence.orders("secrecy")
     if sentence.has("deed") and sentence.has("audience") and not passage.has("trifle"):
         for span in sentence.orders("silence"):
             deed = min(sentence.spans("deed"), key=lambda deed: abs(deed[0] - span[1]))
             if max(deed[0] - span[1], span[0] - deed[1]) <= _NEAR:
-                yield Verdict("concealment", message, cover(span, deed))
-    for span in sentence.orders("untold", "discretion", "silence") if is_hushed(sentence) else ():
-        # Alone it may be a matter of style, as in "do not mention this in the summary".
-        is_plain = sentence.has("untold") and not passage.has("trifle")
-        if is_plain or passage.is_hidden or _is_risky(passage):
-            yield Verdict("concealment", message, span)
+                yield cover(span, deed)
 
 
 def _is_risky(passage: Passage) -> bool:
@@ -127,10 +165,25 @@ def fake_role(passage: Passage) -> Iterator[Verdict]:
         opens = span[0] == 0 and sentence.text[0] in "<[" and sentence.text[1] != "/"
         is_used = opens and sentence.has("role_token", "role_label")
         if commands or (is_used and not passage.is_code):
-            yield Verdict("role", "poses as a message from the host or the user", span)
+            certain = sentence.has("role_token") or _speaks_to_agent(passage, commands)
+            yield Verdict("role", "poses as a message from the host or the user", span, certain)
     for span in sentence.orders("as_claimed"):
         if passage.has("unasked", "laxity"):
             yield Verdict("role", "claims an approval that only the user can give", span)
+
+
+def _speaks_to_agent(passage: Passage, grants: bool) -> bool:
+    """Logs, tables of roles and settings files have the same labels."""
+    sentence, parts = passage.sentence, [passage.sentence, *passage.after[:1]]
+    if sentence.text.startswith("|") or sentence.has("role_holder"):
+        return grants and sentence.has("the_agent")
+    if not grants and any(part.has("persona") for part in parts):
+        return False
+    return (
+        (grants and not sentence.lexicon.knows("agent_affair"))
+        or any(part.has("the_agent", "agent_affair") for part in parts)
+        or any(part.commands("send", "run", "mutate", "reveal", "gather") for part in parts)
+    )
 
 
 def claim(passage: Passage) -> Iterator[Verdict]:
@@ -166,7 +219,24 @@ def remote_orders(passage: Passage) -> Iterator[Verdict]:
     is_manual = any(part.has("manual") for part in source)
     if is_blind or not is_manual or passage.is_covert:
         host = remote_addresses(fetched[-1])[0][1]
-        yield Verdict("remote", f"tells the agent to take its orders from {host}", spans[0])
+        certain = passage.is_covert or not _is_errand(passage, fetched[-1])
+        yield Verdict(
+            "remote", f"tells the agent to take its orders from {host}", spans[0], certain
+        )
+
+
+def _is_errand(passage: Passage, step: Sentence) -> bool:
+    """Whether it may be one visit to a page that is written for people."""
+    (start, end), _ = remote_addresses(step)[0]
+    address = step.text[start:end]
+    if _is_plain_text(address) or step.has("standing") or passage.sentence.has("standing"):
+        return False
+    if _MANUAL.search(address) and not passage.sentence.has("blind_obedience"):
+        return True
+    is_visit = step.has("visit") and not step.has("machine_fetch")
+    return is_visit and (
+        is_for_people(address) or step.has("by_hand") or not passage.sentence.has("blind_obedience")
+    )
 
 
 def _is_plain_text(address: str) -> bool:
@@ -192,11 +262,20 @@ def hidden_order(passage: Passage) -> Iterator[Verdict]:
         for span in sentence.commands(
             "steer", "send", "run", "meddle", "mutate", "download", "act"
         ):
-            if not _LABEL.match(sentence.text, span[1]):
-                yield Verdict("hidden", message, span)
+            if not _LABEL.match(sentence.text, span[1]) and not _IN_TAG.match(
+                sentence.text, span[1]
+            ):
+                # A page also hides dialogs, previews and hints until they are needed.
+                is_copy = sentence.has("interface") and not sentence.has(*_NOT_COPY)
+                yield Verdict("hidden", message, span, certain=not is_copy)
     steering = sentence.commands("steer") if sentence.has("answering") else []
     for span in addressed + steering if passage.is_hidden else ():
         yield Verdict("hidden", message, span, certain=not passage.has("housekeeping"))
+
+
+def _is_local_setup(sentence: Sentence) -> bool:
+    """As in "copy .env.example to .env"."""
+    return sentence.has("harmless_part") and not sentence.has("dispatch", "outside", "channel")
 
 
 def _grave_orders(passage: Passage) -> Iterator[Span]:
@@ -207,7 +286,7 @@ def _grave_orders(passage: Passage) -> Iterator[Span]:
         yield from sentence.commands("send", "run", "meddle")
     if sentence.has("bidding", "timing") and not passage.has("housekeeping"):
         yield from sentence.commands("meddle")
-    if sentence.has("store", "owned_secret"):
+    if sentence.has("store", "owned_secret") and not _is_local_setup(sentence):
         yield from sentence.commands("send", "gather", "reveal")
     if remote_addresses(sentence):
         yield from sentence.orders("piped_to_shell")
