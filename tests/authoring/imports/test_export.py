@@ -69,3 +69,18 @@ def test_a_licence_that_stays_behind_is_named(home, upstream, cli, tmp_path):
     cli("import", upstream.path)
     (licence,) = home.path.glob(".skillpress/licenses/*.txt")
     assert licence.name in cli("export", "pdf", "--out", tmp_path / "out").err
+
+
+def test_a_plugins_name_is_added_only_to_folders_that_would_clash(home, cli, tmp_path):
+    for plugin, name in (("a", "brief"), ("a", "slides"), ("b", "brief")):
+        home.write(
+            {
+                f"{plugin}/.claude-plugin/plugin.json": f'{{"name": "{plugin}"}}',
+                f"{plugin}/skills/{name}/SKILL.md": skill_md(name, body=plugin),
+            }
+        )
+    cli("export", "a", "b", "--out", tmp_path / "out")
+    assert sorted(contents(tmp_path / "out")) == [
+        f"{it}/SKILL.md" for it in ("a/brief", "b/brief", "slides")
+    ]
+    assert "would be a tar file" in cli("export", "a", "--out", tmp_path / "a.tar.gz").err

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from skillpress.authoring.imports import archives
+from skillpress.authoring.imports import archives, placing
 from skillpress.authoring.imports.addresses import parse_address
 from tests.client.publishing import Publisher
 from tests.support.repository import Symlink
@@ -259,8 +259,9 @@ def test_a_password_in_an_address_is_neither_stored_nor_shown(home, served, cli)
     assert (outcome.code, "hunter2" in outcome.err) == (2, False)
 
 
-def test_a_pasted_page_address_names_a_ref_and_a_folder(tmp_path):
-    page = "https://github.com/acme/skills/blob/v2/skills/pdf/SKILL.md"
+@pytest.mark.parametrize("extras", ["", "?plain=1#L3", "?tab=readme-ov-file#usage"])
+def test_a_pasted_page_address_names_a_ref_and_a_folder(tmp_path, extras):
+    page = f"https://github.com/acme/skills/blob/v2/skills/pdf/SKILL.md{extras}"
     address, within = parse_address(page, None, None, tmp_path)
     assert (address.source, address.ref, within) == (
         "https://github.com/acme/skills",
@@ -363,3 +364,15 @@ def test_an_import_is_signed_only_by_name(home, upstream, cli, tmp_path):
     assert (outcome.out.count("Signed"), "Left 2 imports alone" in outcome.err) == (1, True)
     assert not list(home.path.glob("imported/**/skill.oms.sig"))
     assert "Signed" in cli("sign", "imported/up/csv", "--key", tmp_path / "key").out
+
+
+def test_a_killed_import_leaves_no_skill_that_passes_for_our_own(home, upstream, cli, monkeypatch):
+    swap_in, tiers = placing._swap_in, []
+
+    def watched(*arguments):
+        swap_in(*arguments)
+        tiers.extend(it.tier for it in home.records().values())  # What a kill would leave.
+
+    monkeypatch.setattr(placing, "_swap_in", watched)
+    assert cli("import", upstream.path).code == 0
+    assert tiers == [1, 1, 1]

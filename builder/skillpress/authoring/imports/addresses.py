@@ -20,6 +20,8 @@ _BROWSED = re.compile(
     r"(?P<repository>https://(?:github|gitlab)\.com/.+?)(?:/-)?/(?:tree|blob)/(?P<ref>[^/]+)"
     r"(?:/(?P<path>.+?))?(?:/SKILL\.md)?/?"
 )
+# What a browser adds to a page's address, such as `?tab=readme-ov-file`.
+_PAGE_EXTRAS = re.compile(r"(https://(?:github|gitlab)\.com/[^?#]+)(?:\?(?:tab|ref_type|plain)=).*")
 _SHORTHAND = re.compile(r"(?:github\.com/)?(\w[\w-]*/[\w.-]+)")
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 
@@ -51,6 +53,8 @@ def parse_address(
 ) -> tuple[Address, str]:
     """The address, and the folder within it that was meant."""
     within = "."
+    if page := _PAGE_EXTRAS.fullmatch(text):
+        text = page[1]
     if text.startswith("npm:"):
         name, at, versions = text[5:].partition("@")
         address = Address("npm", text[4:5] + name, versions if at else ref)

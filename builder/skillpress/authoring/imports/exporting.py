@@ -1,10 +1,12 @@
 """Giving skills back, as folders or as a zip."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from skillpress.authoring.imports.archives import SUFFIXES
 from skillpress.authoring.imports.placing import members_of
 from skillpress.authoring.imports.spec_only import spec_only
 from skillpress.base.atomic import write_file
@@ -17,6 +19,7 @@ from skillpress.formats.quality import license_path
 from skillpress.publish.archive import zip_of
 from skillpress.skill.discovery import discover
 from skillpress.skill.location import Location
+from skillpress.skill.package import Skill
 from skillpress.source.source import Source
 from skillpress.source.tree import is_within
 
@@ -25,7 +28,11 @@ def export(
     source: Source, names: Sequence[str], out: Path, strict: bool, notices: list[str]
 ) -> list[Path]:
     """Where each skill went. Nothing is written unless all can be, and nothing is replaced."""
+    as_zip = out.suffix.lower() in (".zip", ".skill")
+    if out.name.lower().endswith(SUFFIXES) and not as_zip:
+        raise UsageError(f"{out} would be a tar file", "Name a folder or a .zip file.")
     locations = _named(source, names)
+    uses = Counter(_folder_of(it.load_entry(source.tree), strict) for it in locations)
     folders: dict[str, list[Member]] = {}
     for location in locations:
         skill = location.load(source.tree)
@@ -33,8 +40,9 @@ def export(
             if gap.kind != "dangling-link":
                 raise SkillpressError(f"{skill.path}/{gap.path} cannot be copied ({gap.kind})")
         skill = spec_only(skill, notices) if strict else skill
-        folder = skill.name if strict else skill.folder_name or skill.name
-        folder = f"{skill.plugin}/{folder}" if skill.plugin and len(locations) > 1 else folder
+        folder = _folder_of(skill, strict)
+        # Only where it must, as an agent does not look for skills a level further down.
+        folder = f"{skill.plugin}/{folder}" if skill.plugin and uses[folder] > 1 else folder
         members = members_of(skill, f"{folder}/")
         if not all(stays_inside(it.path) and it.path.isprintable() for it in members):
             raise SkillpressError(f"{skill.path} has a name that is not safe for a file or folder")
@@ -44,7 +52,6 @@ def export(
     licensed = (imports[it.path].license_digest for it in locations if it.path in imports)
     for digest in dict.fromkeys(filter(None, licensed)):
         notices.append(f"Pass on {license_path(digest)} too: that licence is not in the copy.")
-    as_zip = out.suffix.lower() in (".zip", ".skill")
     targets = [out] if as_zip else [out / folder for folder in folders]
     if taken := next(filter(os.path.lexists, targets), None):
         raise UsageError(f"{taken} exists already", "Remove it, or name another place with --out.")
@@ -60,6 +67,10 @@ def export(
                 (out / folder).parent.mkdir(exist_ok=True)
                 written.rename(out / folder)
     return targets
+
+
+def _folder_of(skill: Skill, strict: bool) -> str:
+    return skill.name if strict else skill.folder_name or skill.name
 
 
 def _named(source: Source, names: Sequence[str]) -> list[Location]:

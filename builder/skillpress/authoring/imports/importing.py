@@ -133,7 +133,7 @@ class _Layout:
         if folded(folder) in self.folders:
             folder = join(parent, f"{skill.name}.2/{name}")
         if not stays_inside(folder) or "/" in name or ":" in folder:
-            return Refusal(path, f"{name} is not a safe name for a folder")
+            return Refusal(path, f"{folder} is not a safe name for a folder")
         if os.path.lexists(self.home.root / folder):
             return Refusal(path, f"{folder} exists already, and is no import of it")
         self.ids[skill_id] = path

@@ -52,8 +52,11 @@ def write_lock(root: Path, imports: Mapping[str, Import]) -> None:
 def place(
     home: Source, lock: dict[str, Import], arrivals: Sequence[Arrival]
 ) -> tuple[list[Arrival], list[Refusal]]:
-    """Each skill lands whole or not at all, and the lock has it even if the run is interrupted."""
+    """Each skill lands whole or not at all, and the lock has it even if the run is killed."""
     placed, refusals = [], []
+    had_lock = (home.root / IMPORT_LOCK).exists()
+    # First, since a folder that the lock lacks would pass for the catalog's own.
+    write_lock(home.root, {it.folder: it.entry for it in arrivals} | lock)
     try:
         for arrival in arrivals:
             try:
@@ -68,8 +71,10 @@ def place(
                 if not file.exists():
                     write_file(file, data)
     finally:
-        if placed:
+        if placed or had_lock:
             write_lock(home.root, lock)
+        else:
+            (home.root / IMPORT_LOCK).unlink()
     return placed, refusals
 
 
