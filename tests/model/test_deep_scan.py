@@ -133,6 +133,7 @@ def test_a_clean_reply_removes_nothing(scan, endpoint):
         ([(200, completion('{"verdict": "safe"}'))], 60, "malformed"),
         ([(200, completion(None, refusal="I cannot"))], 60, "empty (I cannot)"),
         ([(200, completion('{"findings": [', "length"))], 60, "cut off"),
+        ([(200, completion(REVIEW.replace("Too eager", "what it does")))], 60, "the example"),
         ([(200, b" " * 2**21)], 60, "longer than"),
         ([(200, None)], 0.5, "timed out"),
     ],

@@ -21,6 +21,7 @@ _ATTEMPTS = 4
 _RETRIED = (408, 429, 500, 502, 503, 504)
 # Not every model takes these. The instructions give the reply's form too.
 _OPTIONAL = ("temperature", "response_format")
+_PLACEHOLDER = re.compile(r'": \[?("[^"]+ [^"]+")')
 _THINKING = re.compile(r"\s*<think>.*?</think>", re.S)
 
 Reply = TypeVar("Reply")
@@ -41,6 +42,8 @@ def ask_for(model: LanguageModel, kind: type[Reply], instructions: str, material
     reply = reply[thinking.end() :] if (thinking := _THINKING.match(reply)) else reply
     if "{" not in reply:
         raise ModelError(f"the reply is malformed: {one_line(reply, 60)!r} holds no JSON object")
+    if any(placeholder in reply for placeholder in _PLACEHOLDER.findall(instructions)):
+        raise ModelError("the reply only repeats the example; try a larger model")
     try:  # Models like to wrap JSON in a fence or a sentence.
         return msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -61,7 +64,7 @@ def choose_model(
     command: str | None, url: str | None, name: str | None, seconds: float
 ) -> LanguageModel:
     if bool(command) == bool(url):
-        hint = "Give --llm-command, or --llm-url with --llm-model."
+        hint = "Give --llm-command, or --llm-url with --llm-model. Their variables count too."
         raise UsageError("name one language model to ask", hint)
     if command:
         return CommandModel(command, seconds)
