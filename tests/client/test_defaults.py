@@ -1,11 +1,13 @@
 """Which catalog a command reads, and hosts and checkouts as they really are."""
 
+import json
+import os
 import shutil
 
 import pytest
 
 from skillpress.formats import layout
-from tests.client.publishing import FIRST, Host, sign
+from tests.client.publishing import FIRST, SETTINGS, Host, sign, skill
 from tests.support.signing import Key
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -63,3 +65,72 @@ def test_a_script_is_shown_what_needs_consent(cli, releases):
     refused = cli("install", "weather", "--catalog", releases.first, "--format", "json")
     assert (refused.code, refused.json["applied"]) == (1, False)
     assert "host: api.weather.example" in refused.json["changes"][0]["beyond_tier"]
+
+
+def test_an_installed_skill_names_its_own_catalog(cli, releases, publisher, project, monkeypatch):
+    other = publisher.publish({"skillpress.toml": SETTINGS, **skill("maps"), **skill("charts")})
+    cli("install", "notes", "--catalog", releases.first)
+    cli("install", "maps", "--catalog", other)
+    assert "name a catalog" in cli("install", "charts").err
+    with monkeypatch.context() as patch:
+        patch.setenv("SKILLPRESS_CATALOG", str(other))
+        assert cli("install", "notes", "--agent", "cursor").code == 0
+    cli("install", "--remove", "notes")
+    assert cli("install", "charts").code == 0
+
+
+def test_a_catalog_beside_the_project_is_found_in_a_teammates_clones(
+    cli, site, project, tmp_path, monkeypatch
+):
+    cli("install", "notes", "--catalog", "../site")
+    theirs = shutil.copytree(project, tmp_path / "teammate/project")
+    site.rename(tmp_path / "teammate/site")
+    monkeypatch.chdir(theirs)
+    assert cli("install", "--status").out == "notes: current\n"
+
+
+def test_a_skill_that_a_teammate_removed_is_pointed_out(cli, releases, project):
+    cli("install", "notes", "--catalog", releases.first)
+    without = (project / "skillpress.lock").read_bytes()
+    cli("install", "tables")
+    (project / "skillpress.lock").write_bytes(without)
+    shutil.copytree(project / ".agents/skills/notes", project / ".agents/skills/mine")
+    said = "note: .agents/skills/tables is no longer in the lock. Delete it if it is unwanted.\n"
+    assert (cli("install").err, cli("install", "--status").err) == (said, said)
+
+
+def test_a_cache_that_cannot_be_written_names_its_setting(cli, releases, tmp_path):
+    (tmp_path / "cache").write_text("")
+    assert "Set SKILLPRESS_CACHE" in cli("install", "notes", "--catalog", releases.first).err
+
+
+@pytest.fixture
+def plugins(publisher):
+    files = {"skillpress.toml": SETTINGS}
+    for plugin, names in (("office", "brief slides"), ("legal", "brief")):
+        files[f"{plugin}/.claude-plugin/plugin.json"] = json.dumps({"name": plugin})
+        for name in names.split():
+            files |= skill(name, f"{plugin}/skills", f"For {plugin} work.\n", network="a.example")
+    return publisher.publish(files)
+
+
+def test_an_id_may_be_a_pattern(cli, plugins):
+    outcome = cli("install", "office/*", "--catalog", plugins, "--allow", "office/*")
+    assert outcome.out.endswith("2 installed.\n")
+    assert cli("install", "--remove", "*").out.endswith("2 removed.\n")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "says"),
+    [("*/brief", "would both go in the folder brief"), ("slid", "Did you mean slides?")],
+)
+def test_a_mistaken_choice_is_explained(cli, plugins, wanted, says):
+    outcome = cli("install", wanted, "--catalog", plugins)
+    assert (outcome.code, says in outcome.err) == (2, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs modes")
+def test_a_lost_mode_is_named_since_git_may_show_no_change(cli, releases, project):
+    cli("install", "tables", "--catalog", releases.first)
+    (project / ".agents/skills/tables/scripts/align.sh").chmod(0o644)
+    assert "scripts/align.sh no longer executable" in cli("install", "--status").out

@@ -24,7 +24,7 @@ def lock_of(project):
 
 def standings(cli):
     return {
-        it["id"]: it["standing"]
+        it["id"]: it["state"]
         for it in cli("install", "--status", "--format", "json").json["skills"]
     }
 
@@ -167,7 +167,7 @@ EDITS = {
     "SKILL.md changed": lambda it: (it / "SKILL.md").write_text("Mine.\n"),
     "mine.md added": lambda it: (it / "mine.md").write_text("Mine.\n"),
     "logo.png removed": lambda it: (it / "logo.png").unlink(),
-    "logo.png changed": lambda it: (it / "logo.png").chmod(0o755),
+    "logo.png made executable": lambda it: (it / "logo.png").chmod(0o755),
 }
 
 
@@ -307,6 +307,7 @@ def test_plain_http_beyond_loopback_needs_a_signer_and_gets_no_token(
     monkeypatch.setattr("skillpress.client.http._is_protected", lambda _: False)
     command = ("install", "notes", "--catalog", host.url)
     assert "over plain HTTP, anyone" in cli(*command).err
+    assert "over plain HTTP, anyone" in cli("mcp", "--catalog", host.url).err
     assert cli(*command, "--key", releases.first / "signer.pub").code == 0
     monkeypatch.setenv("SKILLPRESS_TOKEN", f"{host.address}=letmein")
     assert "a token is not sent over plain HTTP" in cli(*command).err

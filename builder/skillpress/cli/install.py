@@ -17,7 +17,8 @@ from skillpress.client.install.scope import AGENTS, Scope, agents_named
 
 def command(
     skills: Annotated[
-        list[str] | None, typer.Argument(metavar="ID", help="With none, those in the lock.")
+        list[str] | None,
+        typer.Argument(metavar="ID", help="May hold `*`. With none, those in the lock."),
     ] = None,
     catalog: Annotated[
         str | None,
@@ -63,6 +64,11 @@ def command(
     with installing(scope, access, repin=repin) as installer:
         is_mirror = update or status or not skills
         source = installer.use(catalog, is_mirror=is_mirror) if catalog and not remove else None
+        if status or not (skills or update):
+            for folder in installer.leftovers():
+                notice(
+                    f"{scope.shown(folder)} is no longer in the lock. Delete it if it is unwanted."
+                )
         if status:
             found = installer.status(skills)
             report.print_status(found, output)
@@ -72,17 +78,19 @@ def command(
         elif update:
             installer.update(skills)
         elif skills:
-            installer.add(source or installer.use(_usual_catalog(installer)), skills, agents)
+            source = source or installer.use(_usual_catalog(installer, skills))
+            installer.add(source, skills, agents)
         else:
             installer.restore()
         _carry_out(installer, allow or [], dry_run, output)
 
 
-def _usual_catalog(installer: Installer) -> str:
-    """For new skills only: one that is installed stays with its catalog, whatever the variable."""
-    if named := os.environ.get(options.CATALOG_VARIABLE):
+def _usual_catalog(installer: Installer, skills: list[str]) -> str:
+    """A skill that is installed stays with its catalog, whatever the variable."""
+    pinned = installer.lock.catalog_of(skills)
+    if not pinned and (named := os.environ.get(options.CATALOG_VARIABLE)):
         return named
-    pinned = installer.lock.only_catalog()
+    pinned = pinned or installer.lock.only_catalog()
     return installer.scope.located(pinned) if pinned else options.built_here()
 
 

@@ -87,7 +87,7 @@ def print_status(found: list[SkillStatus], output: str) -> None:
     for skill in found:
         title = " ".join(filter(None, (skill.id, skill.version)))
         lines.append(
-            one_line(f"{title}: {skill.standing}" + (f" ({skill.detail})" if skill.detail else ""))
+            one_line(f"{title}: {skill.state}" + (f" ({skill.detail})" if skill.detail else ""))
         )
         for copy in skill.copies:
             if copy.state != "intact":

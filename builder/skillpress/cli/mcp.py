@@ -6,6 +6,7 @@ import typer
 from skillpress.cli import catalog_options as options
 from skillpress.cli.output import notice
 from skillpress.cli.signals import die_when_stopped
+from skillpress.client.stores import require_safe_without_signer
 
 
 def command(
@@ -23,6 +24,8 @@ def command(
     from skillpress.client.mcp.following import Following
 
     access = options.access(key, identity, issuer, trust_root)
+    if catalog and access.signer is None:
+        require_safe_without_signer(catalog)
     with closing(Following(lambda: options.open_named(catalog, access))) as following:
         from skillpress.client.mcp.server import make_server, serve_http
 

@@ -179,7 +179,8 @@ class Catalog:
         for held in self.root.withheld:
             if held.path.rpartition("/")[2] == skill.rpartition("/")[2]:
                 raise SkillpressError(f"{held.path} is withheld: {', '.join(held.rules)}")
-        hint = did_you_mean(skill, self._listings) or "Try `skillpress search`."
+        known = self._listings if "/" in skill else {it.name for it in self.root.skills}
+        hint = did_you_mean(skill, known) or "Try `skillpress search`."
         raise UsageError(f"the catalog has no skill {skill[:200]!r}", hint)
 
     def record(self, skill: str) -> SkillRecord:

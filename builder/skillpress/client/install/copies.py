@@ -51,9 +51,11 @@ def examine(folder: Path, skill: Locked | None) -> Copy:
         return Copy(folder, "foreign")
     edits = []
     for path in sorted(files.keys() | expected.keys()):
-        if files.get(path) != expected.get(path) or path in flipped:
+        if files.get(path) != expected.get(path):
             verb = "removed" if path not in files else "changed" if path in expected else "added"
             edits.append(f"{path} {verb}")
+        elif path in flipped:
+            edits.append(f"{path} {'made' if path in executable else 'no longer'} executable")
     return Copy(folder, "edited", tuple(edits))
 
 

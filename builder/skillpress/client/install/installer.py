@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from skillpress.base.progress import track
 from skillpress.client.access import Access
 from skillpress.client.catalog import Catalog, open_catalog
 from skillpress.client.install import transaction
-from skillpress.client.install.copies import keep_receipt
+from skillpress.client.install.copies import examine, keep_receipt
 from skillpress.client.install.lock import Lock, Locked, read_lock
 from skillpress.client.install.pins import next_pin, pinned_as
 from skillpress.client.install.proposal import Proposal, WorkInTheWayError, work_in
@@ -35,12 +36,15 @@ _UNFIT = ("revoked", "withheld", "retired")
 def installing(scope: Scope, access: Access, *, repin: bool = False) -> Iterator["Installer"]:
     """One at a time in a scope. What a killed run left half done is undone first."""
     turn = cache_folder() / "installed" / f"{hex_of(digest_of(os.fsencode(scope.lock_file)))}.lock"
-    turn.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as held:
         try:
+            turn.parent.mkdir(parents=True, exist_ok=True)
             held.enter_context(FileLock(turn).acquire(timeout=0))
         except Timeout as error:
             raise UsageError(f"another install is using {scope.lock_file}") from error
+        except OSError as error:
+            hint = "Set SKILLPRESS_CACHE to a folder that you can write to."
+            raise UsageError(f"{cache_folder()}: {error.strerror}", hint) from error
         transaction.recover(scope.shelves(), scope.lock_file)
         yield Installer(scope, access, repin, held)
     prune()
@@ -56,16 +60,17 @@ class Installer:
     def use(self, location: str, *, is_mirror: bool = False) -> str:
         """Read a catalog from there, if it keeps to its pin. Gives its key in the lock."""
         catalog = self._held.enter_context(open_catalog(location))
-        key = pinned_as(catalog, self.lock, self.scope, is_mirror=is_mirror)
-        if self._repin and key in self.lock.catalogs:
-            old, key = key, self.scope.stored(catalog.location)
-            self._start_from(self.lock.moved(old, key))
+        pinned = pinned_as(catalog, self.lock, self.scope, is_mirror=is_mirror)
+        key = pinned if pinned and not self._repin else self.scope.stored(location)
+        if pinned and pinned != key:
+            self._start_from(self.lock.moved(pinned, key))
         return self._accept(catalog, key)
 
     def add(self, catalog: str, skills: Sequence[str], agents: Sequence[str] = ()) -> None:
         """`catalog` is a key that `use` gave. By default, for the agents that are in use here."""
         opened = self._catalog(catalog)
-        records = [opened.usable_record(skill) for skill in skills]
+        ids = [it for skill in skills for it in _matching(opened, skill)]
+        records = [opened.usable_record(it.id) for it in opened.records(ids)]
         present = [self.lock.skills[it.name] for it in records if it.name in self.lock.skills]
         alike = present if len(present) == len(records) else self.lock.skills.values()
         agents = agents or [a for it in alike for a in it.agents] or self.scope.usual_agents()
@@ -124,10 +129,25 @@ class Installer:
             )
         return found
 
+    def leftovers(self) -> Iterator[Path]:
+        """Untouched copies that we installed and the lock no longer has, as after `git pull`."""
+        if self.scope.is_user:  # Nobody else changes that lock.
+            return
+        locked = {
+            folder
+            for it in self.lock.skills.values()
+            for folder in self.scope.folders(it.agents, it.name)
+        }
+        for shelf in self.scope.shelves():
+            for folder in sorted(it.parent for it in shelf.glob("*/SKILL.md")):
+                with suppress(OSError):
+                    if folder not in locked and examine(folder, None).state == "stale":
+                        yield folder
+
     def unconsented(self, allowed: Collection[str]) -> list[str]:
-        """`allowed` are the skills that may have more than their tier allows, or `*` for all."""
+        """`allowed` are the skills that may have more than their tier allows."""
         skills = (it.skill for it in self.proposal.changes if it.needs_consent)
-        return [it.id for it in skills if {"*", it.id, it.name}.isdisjoint(allowed)]
+        return [it.id for it in skills if not any(map(it.is_named, allowed))]
 
     def apply(self, allowed: Collection[str] = ()) -> None:
         changes = self.proposal.changes
@@ -139,7 +159,8 @@ class Installer:
             )
         moves: dict[Path, Path | None] = {folder: None for it in changes for folder in it.clear}
         with TemporaryDirectory(prefix="skillpress-quarantine-") as quarantine:
-            for change in track([it for it in changes if it.place], "Downloading", len(changes)):
+            arriving = [it for it in changes if it.place]
+            for change in track(arriving, "Downloading", len(arriving)):
                 skill, folder = change.skill, Path(quarantine, change.skill.name)
                 write_members(unpack_skill(self._archive(skill), skill.id, skill.digest), folder)
                 moves |= dict.fromkeys(change.place, folder)
@@ -179,7 +200,7 @@ class Installer:
             raise UsageError(f"there is no {self.scope.lock_file}", hint)
         if unpinned := self._catalogs.keys() - self.lock.catalogs.keys():
             raise UsageError(f"nothing is installed from {min(unpinned)}")
-        return list(map(self.lock.find, skills) if skills else self.lock.skills.values())
+        return self.lock.find(skills) if skills else list(self.lock.skills.values())
 
     def _catalog(self, key: str) -> Catalog:
         if key not in self._catalogs:
@@ -213,3 +234,8 @@ class Installer:
                 f"the locked version of {skill.id} cannot be had: {error.message}",
                 "Take the catalog's current version with `skillpress install --update`.",
             ) from error
+
+
+def _matching(catalog: Catalog, written: str) -> list[str]:
+    """The ids that fit a pattern. Anything else is left for the catalog to find or explain."""
+    return [it for it in catalog.usable if fnmatchcase(it, written)] or [written]

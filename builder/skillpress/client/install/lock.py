@@ -1,6 +1,7 @@
 """The lock file: which catalogs are pinned, and exactly what is installed from them."""
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
@@ -49,6 +50,10 @@ class Locked(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def name(self) -> str:
         return self.id.rpartition("/")[2]
 
+    def is_named(self, written: str) -> bool:
+        """By its name, its id or a pattern of ids."""
+        return written == self.name or fnmatchcase(self.id, written)
+
 
 class Lock(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
@@ -68,18 +73,27 @@ class Lock(Struct, frozen=True, kw_only=True):
         )
 
     def only_catalog(self) -> str | None:
-        """The one that is meant where none is named."""
-        if len(self.catalogs) > 1:
-            raise UsageError("name a catalog with --catalog", f"Pinned: {', '.join(self.catalogs)}")
-        return next(iter(self.catalogs), None)
+        """The one that is meant where none is named. A pin outlasts its catalog's last skill."""
+        used = sorted({it.catalog for it in self.skills.values()} or self.catalogs)
+        if len(used) > 1:
+            raise UsageError("name a catalog with --catalog", f"Pinned: {', '.join(used)}")
+        return next(iter(used), None)
 
-    def find(self, wanted: str) -> Locked:
-        skill = self.skills.get(wanted.rpartition("/")[2])
-        if skill is None or wanted not in (skill.id, skill.name):
-            raise UsageError(
-                f"{wanted} is not installed", "`skillpress install --status` lists what is."
-            )
-        return skill
+    def catalog_of(self, wanted: Iterable[str]) -> str | None:
+        """If they are all installed, and from the same one."""
+        known = {name: it.catalog for it in self.skills.values() for name in (it.id, it.name)}
+        catalogs = set(map(known.get, wanted))
+        return catalogs.pop() if len(catalogs) == 1 else None
+
+    def find(self, wanted: Iterable[str]) -> list[Locked]:
+        found: dict[str, Locked] = {}
+        for written in wanted:
+            named = {name: it for name, it in self.skills.items() if it.is_named(written)}
+            if not named:
+                hint = "`skillpress install --status` lists what is."
+                raise UsageError(f"{written} is not installed", hint)
+            found |= named
+        return list(found.values())
 
     def dependents(self, skills: Iterable[Locked]) -> list[Locked]:
         ids = {(it.catalog, it.id) for it in skills}

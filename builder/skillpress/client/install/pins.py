@@ -13,8 +13,8 @@ from skillpress.formats.trust import SignerPin
 _REPIN = "If its maintainers confirm the change, and only then, run `install` with --repin."
 
 
-def pinned_as(catalog: Catalog, lock: Lock, scope: Scope, *, is_mirror: bool) -> str:
-    """Its key in the lock. A mirror or a bundle of a pinned catalog falls under the same pin.
+def pinned_as(catalog: Catalog, lock: Lock, scope: Scope, *, is_mirror: bool) -> str | None:
+    """Its key in the lock, if any. A mirror or a bundle of a catalog falls under the same pin.
 
     Anyone can claim an identity, so that counts only if a signature will be held to the claim,
     or if the user says that this `is_mirror`.
@@ -29,7 +29,7 @@ def pinned_as(catalog: Catalog, lock: Lock, scope: Scope, *, is_mirror: bool) ->
         is_held = (pin.signer and is_distinct) or pin.edition.digest == digest
         if pin.edition.identity == root.identity and (is_held or is_mirror):
             return location
-    return scope.stored(catalog.location)
+    return None
 
 
 def next_pin(catalog: Catalog, pin: Pin | None, access: Access) -> tuple[Pin, str | None]:

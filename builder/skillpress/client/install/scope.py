@@ -78,10 +78,15 @@ class Scope:
             return str(path)
         return ("~/" if self.is_user else "") + path.relative_to(self.root).as_posix()
 
-    def stored(self, location: str) -> str:
-        """A catalog inside the project is named from there, so that the lock works in any clone."""
-        inside = not (self.is_user or is_url(location)) and Path(location).is_relative_to(self.root)
-        return self.shown(Path(location)) if inside else location
+    def stored(self, written: str) -> str:
+        """A relative path, or one into the project, is kept from its root, to work in any clone."""
+        location = normal_location(written)
+        if self.is_user or is_url(location):
+            return location
+        is_relative = not (Path(written).expanduser().anchor or "://" in written)
+        if is_relative or Path(location).is_relative_to(self.root):
+            return Path(os.path.relpath(location, self.root)).as_posix()
+        return location
 
     def located(self, stored: str) -> str:
         return normal_location(stored if is_url(stored) else self.root / stored)

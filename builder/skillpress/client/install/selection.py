@@ -6,7 +6,7 @@ from dataclasses import replace as replaced
 
 from msgspec.structs import replace
 
-from skillpress.base.errors import SkillpressError, VerificationError
+from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.client.catalog import Catalog
 from skillpress.client.install.lock import Locked
 from skillpress.client.install.privileges import beyond_tier, capabilities_of
@@ -37,6 +37,11 @@ def bring(
     for step in steps:
         record, before = catalog.usable_record(step.id), installed.get(step.id)
         holder = proposal.lock.skills.get(record.name)
+        if holder and holder.id != record.id and holder.id in homes and holder.catalog == pinned_as:
+            raise UsageError(
+                f"{holder.id} and {record.id} would both go in the folder {record.name}",
+                "An agent knows a skill by its name, so choose one.",
+            )
         if holder is not before and holder is not None:
             raise SkillpressError(
                 f"the folder {record.name} already holds {holder.id} from {holder.catalog}",
@@ -120,7 +125,7 @@ def take_away(
 ) -> None:
     """From these agents, or from all."""
     lock = proposal.lock
-    going = {it.name: it for it in map(lock.find, wanted)}
+    going = {it.name: it for it in lock.find(wanted)}
     shelves = {scope.shelf(agent) for agent in agents}
 
     def stays(agent: str) -> bool:

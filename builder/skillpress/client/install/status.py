@@ -23,14 +23,14 @@ class CopyStatus(Struct, frozen=True):
 class SkillStatus(Struct, frozen=True, kw_only=True):
     id: str
     version: str | None
-    standing: Standing
+    state: Standing
     detail: str
     copies: tuple[CopyStatus, ...]
 
     @property
     def needs_attention(self) -> bool:
         drifted = any(it.state != "intact" for it in self.copies)
-        return drifted or self.standing not in ("current", "outdated", "deprecated")
+        return drifted or self.state not in ("current", "outdated", "deprecated")
 
 
 def status_of(skill: Locked, standing: tuple[Standing, str], scope: Scope) -> SkillStatus:
@@ -38,7 +38,7 @@ def status_of(skill: Locked, standing: tuple[Standing, str], scope: Scope) -> Sk
     return SkillStatus(
         id=skill.id,
         version=skill.version,
-        standing=standing[0],
+        state=standing[0],
         detail=standing[1],
         copies=tuple(CopyStatus(scope.shown(it.folder), it.state, it.edits) for it in copies),
     )
