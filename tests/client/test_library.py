@@ -187,3 +187,8 @@ def test_one_name_is_not_read_letter_by_letter(host):
         assert catalog.prompt_block("tables") == catalog.prompt_block(["tables"])
         ids = [it.id for it in catalog.skills]
         assert [it.id for it in catalog.records(ids)] == ids
+
+
+def test_one_id_is_not_read_letter_by_letter(releases):
+    with skillpress.open_catalog(releases.first) as catalog:
+        assert [it.id for it in catalog.records("tables")] == ["tables"]

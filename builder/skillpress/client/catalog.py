@@ -195,6 +195,7 @@ class Catalog:
 
     def records(self, skills: Iterable[str]) -> Iterator[SkillRecord]:
         """In order. From a host, several are fetched at once."""
+        skills = _several(skills)
         if not self._store.remote:
             yield from map(self.record, skills)
             return
@@ -255,7 +256,7 @@ class Catalog:
         """`facts` are the preconditions that hold. With None, none is judged."""
         from skillpress.compose.plan import make_plan
 
-        selection = list(self.records(_several(skills)))
+        selection = list(self.records(skills))
         return make_plan(self.directory, selection, facts=facts and _several(facts))
 
     @cached_property

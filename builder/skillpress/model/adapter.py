@@ -57,7 +57,7 @@ def _strict_schema(kind: type) -> dict[str, Any]:
         table |= {"required": list(table["properties"]), "additionalProperties": False}
         for member in table["properties"].values():
             member.pop("default", None)
-    return components.pop(reference["$ref"].rpartition("/")[2]) | {"$defs": components}
+    return {**components.pop(reference["$ref"].rpartition("/")[2]), "$defs": components}
 
 
 def choose_model(

@@ -60,5 +60,5 @@ def standing_in(catalog: Catalog, skill: Locked) -> tuple[Standing, str]:
         return listing.lifecycle, "; ".join(filter(None, (record.lifecycle_reason, instead)))
     if listing.digest != skill.digest:
         newer = listing.version not in (None, skill.version)
-        return "outdated", f"{listing.version} is available" if newer else "its files have changed"
+        return "outdated", f"{listing.version if newer else 'an update'} is available"
     return "current", ""
