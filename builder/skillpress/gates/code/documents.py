@@ -1,7 +1,7 @@
 """The code that a document shows: in fences, in inline spans, and bare in its sentences."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
@@ -102,7 +102,7 @@ def _shown(file: File, is_entry: bool, signs: list[int]) -> Iterator[Piece]:
     read: list[Span] = []
     spans: list[CodeBlock | InlineCode] = [*document.code_blocks, *document.inline_code]
     for span in spans:
-        has_sign = bisect_right(signs, span.start - 1) < bisect_right(signs, span.end - 1)
+        has_sign = bool(signs) and bisect_left(signs, span.start) < bisect_left(signs, span.end)
         if isinstance(span, InlineCode):
             read.append(span)
             if (
@@ -122,10 +122,15 @@ def _shown(file: File, is_entry: bool, signs: list[int]) -> Iterator[Piece]:
             ):
                 site = Site(file, span.start, span.end, "document")
                 pieces += _pieces(language, span.code, site, span)
-    read.sort(key=lambda span: span.start)
-    starts = [span.start for span in read]
-    outside = [s for s in signs if not (i := bisect_right(starts, s)) or read[i - 1].end <= s]
-    yield from sorted([*pieces, *_bare(file, outside)], key=lambda piece: piece.site.start)
+    if signs:
+        pieces += _bare(file, _outside(read, signs))
+    yield from sorted(pieces, key=lambda piece: piece.site.start)
+
+
+def _outside(spans: list[Span], signs: list[int]) -> list[int]:
+    spans = sorted(spans, key=lambda span: span.start)
+    starts = [span.start for span in spans]
+    return [s for s in signs if not (i := bisect_right(starts, s)) or spans[i - 1].end <= s]
 
 
 def _is_command(code: str) -> bool:

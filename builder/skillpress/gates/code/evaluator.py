@@ -243,12 +243,9 @@ class Evaluator(ABC):
         results = function.results
         if key in results:
             return results[key]
-        texts = "".join(key)
-        matters = is_private(texts) or Mark.DOWNLOAD in texts or Mark.DECODED in texts
-        matters = matters or _COMMAND_SIGN.search(texts) is not None
-        matters = matters or any(map(holds_notable, values))
-        limit = _CALLS_THAT_MATTER if matters else _CALLS_PER_FUNCTION
-        if function.running or len(results) >= limit:
+        if function.running or len(results) >= _CALLS_THAT_MATTER:
+            return made_from(values)
+        if len(results) >= _CALLS_PER_FUNCTION and not _matters("".join(key), values):
             return made_from(values)
         if self._depth >= _CALL_DEPTH:
             self._postponed.append((function, given, named))
@@ -265,6 +262,12 @@ class Evaluator(ABC):
             function.running = False
             self._depth -= 1
         return results[key]
+
+
+def _matters(signatures: str, values: Sequence[Value]) -> bool:
+    if is_private(signatures) or Mark.DOWNLOAD in signatures or Mark.DECODED in signatures:
+        return True
+    return _COMMAND_SIGN.search(signatures) is not None or any(map(holds_notable, values))
 
 
 def _signature(value: Value) -> str:

@@ -71,6 +71,8 @@ def is_marked(text: str) -> bool:
 
 
 def is_private(text: str) -> bool:
+    if text == UNKNOWN or text.isascii():
+        return False
     return Mark.STORE in text or Mark.ENVIRONMENT in text or Mark.STORE_FIELD in text
 
 
@@ -86,7 +88,7 @@ def is_hole(text: str) -> bool:
 def blur(*texts: str) -> str:
     """Something unknown that was made from `texts`."""
     whole = "".join(texts)
-    if whole == UNKNOWN or whole.isascii() or not (found := _MARKED.findall(whole)):
+    if whole.replace(UNKNOWN, "").isascii() or not (found := _MARKED.findall(whole)):
         return UNKNOWN
     kept = [mark for mark in dict.fromkeys(found) if mark[0] != Mark.NAMED]
     if len(kept) > _PER_KIND:
@@ -133,7 +135,7 @@ def is_wide_filter(test: str) -> bool:
 
 
 def plain(text: str) -> str:
-    return text.replace(Mark.DECODED, "")
+    return text if text.isascii() else text.replace(Mark.DECODED, "")
 
 
 def shown(text: str) -> str:

@@ -1,7 +1,7 @@
 """What kind of thing a file is, by its bytes. Its name is only what the author chose to call it."""
 
 import re
-from typing import Literal
+from typing import Literal, cast
 
 from skillpress.skill.file import File
 
@@ -35,7 +35,7 @@ _SIGNATURES: tuple[tuple[Medium, bytes], ...] = (
     ("media", rb"\xd0\xcf\x11\xe0|SQLite format 3\x00|PAR1\x15|\x93NUMPY|\x89HDF|ARROW1\x00"),
     ("media", rb"\x00\x00\x00\x01Bud1|\x00\x05\x16\x07|\xde\x12\x04\x95|MThd\x00"),
 )
-_MEDIA = tuple((medium, re.compile(pattern, re.S)) for medium, pattern in _SIGNATURES)
+_SIGNATURE = re.compile(b"|".join(b"(%b)" % pattern for _, pattern in _SIGNATURES), re.S)
 _UTF32_MARKS = (b"\xff\xfe\0\0", b"\0\0\xfe\xff")
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", *_UTF32_MARKS)
 _LONE_CR = re.compile(rb"\r(?!\n)")
@@ -49,9 +49,8 @@ _SAMPLE = 4096
 
 
 def medium_of(file: File) -> Medium:
-    for medium, signature in _MEDIA:
-        if signature.match(file.data):
-            return medium
+    if found := _SIGNATURE.match(file.data):
+        return _SIGNATURES[cast(int, found.lastindex) - 1][0]
     if not file.is_binary or file.data.startswith((b"#!", *_WIDE_MARKS)):
         return "text"
     # Shells skip NUL bytes, so a few of them do not make a script binary.

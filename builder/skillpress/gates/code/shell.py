@@ -250,8 +250,9 @@ class _Shell(Words):
         key = (*arguments, stdin)
         given = "".join(key)
         if key not in function.results:
-            matters = is_private(given) or Mark.DOWNLOAD in given or any(map(is_notable, key))
-            if len(function.results) >= _CALLS_PER_FUNCTION and not matters:
+            if len(function.results) >= _CALLS_PER_FUNCTION and not (
+                is_private(given) or Mark.DOWNLOAD in given or any(map(is_notable, key))
+            ):
                 return blur(given, *function.results.values())
             function.results[key] = blur(given)  # What a call to itself gets.
             shell = function.shell
