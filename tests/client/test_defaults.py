@@ -83,6 +83,7 @@ def test_a_catalog_beside_the_project_is_found_in_a_teammates_clones(
     cli, site, project, tmp_path, monkeypatch
 ):
     cli("install", "notes", "--catalog", "../site")
+    cli("install", "notes", "--repin")
     theirs = shutil.copytree(project, tmp_path / "teammate/project")
     site.rename(tmp_path / "teammate/site")
     monkeypatch.chdir(theirs)

@@ -61,8 +61,9 @@ class Installer:
         """Read a catalog from there, if it keeps to its pin. Gives its key in the lock."""
         catalog = self._held.enter_context(open_catalog(location))
         pinned = pinned_as(catalog, self.lock, self.scope, is_mirror=is_mirror)
-        key = pinned if pinned and not self._repin else self.scope.stored(location)
-        if pinned and pinned != key:
+        key = pinned or self.scope.stored(location)
+        if pinned and self._repin and self.scope.located(pinned) != catalog.location:
+            key = self.scope.stored(location)
             self._start_from(self.lock.moved(pinned, key))
         return self._accept(catalog, key)
 

@@ -81,7 +81,7 @@ class Scope:
     def stored(self, written: str) -> str:
         """A relative path, or one into the project, is kept from its root, to work in any clone."""
         location = normal_location(written)
-        if self.is_user or is_url(location):
+        if self.is_user or is_url(location) or Path(location).drive != self.root.drive:
             return location
         is_relative = not (Path(written).expanduser().anchor or "://" in written)
         if is_relative or Path(location).is_relative_to(self.root):
