@@ -63,6 +63,9 @@ export class Facets {
     const offered = [...new Set([...options, ...chosen])].filter(
       (value) => counts.has(value) || chosen.includes(value),
     );
+    // Only the first few show, so they are those with the most results. Having none comes last.
+    const size = (value) => (value ? (counts.get(value) ?? 0) : -1);
+    if (name === "category") offered.sort((a, b) => size(b) - size(a));
     const shown = offered.length > FOLDED + 1 ? FOLDED : offered.length;
     const boxes = offered.map((value, number) => {
       const checked = chosen.includes(value);
@@ -90,7 +93,6 @@ export class Facets {
   #options(name) {
     const { values } = this.data[name];
     if (name === "tier") return values.toSorted().reverse();
-    if (name === "category") return values.toSorted((a, b) => !a - !b); // Having none comes last.
     if (name !== "can") return values;
     const kinds = new Set(values.flatMap((it) => it.split(" ")));
     const order = new Set([...this.data.badges, ...Object.keys(this.data.labels.can), "none"]);

@@ -242,6 +242,16 @@ def test_skills_without_a_category_are_the_filters_last_choice(visit, home):
     expect(page.get_by_label("No category")).to_be_checked()
 
 
+def test_categories_are_offered_by_how_many_results_they_have(visit, home):
+    page = visit(home + "skills/?q=pdf+07")
+    expect(page.locator("label:has([name=category])")).to_have_text(["documents2", "Reports1"])
+
+
+def test_a_phone_shows_a_match_that_is_far_into_a_description(visit, home):
+    page = visit(home + "skills/?q=temperature", viewport=PHONE)
+    expect(page.locator("#rows .row-text")).to_have_text([re.compile("^… .{0,25}temperature")])
+
+
 def test_a_pinned_release_leads_to_the_latest(visit, repo, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", key_pair()[0])
     repo.commit(skill("tables") | {"skillpress.toml": LEXICAL_ONLY})
