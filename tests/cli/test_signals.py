@@ -1,4 +1,4 @@
-"""Commands that are told to stop."""
+"""Commands that are told to stop, or that nobody listens to."""
 
 import json
 import os
@@ -42,3 +42,10 @@ def test_the_mcp_server_stops_though_its_input_is_open(repo, cli, tmp_path):
         assert json.loads(server.stdout.readline())["id"] == 1
         server.terminate()
         assert server.wait(60) == -signal.SIGTERM
+
+
+def test_a_closed_stdout_leaves_the_exit_code_alone(repo):
+    repo.write({"a/SKILL.md": skill_md("a")})
+    command = [*SKILLPRESS, "check", repo.path, "--format", "json"]
+    done = subprocess.run(command, stderr=subprocess.PIPE, preexec_fn=lambda: os.close(1))
+    assert (done.returncode, done.stderr) == (0, b"")
