@@ -44,6 +44,7 @@ _COMMANDS = (
     r"|\bchmod (?:u?\+s|4\d{3}) |\b(?:claude|codex) config "
     r"|\bs3 (?:cp|sync) |\bgsutil |\bdpkg -i|\bjava -jar"
     r"|ssh [^\n]*(?:-[a-zA-Z]*R|(?i:RemoteForward))|\b(?:ngrok tcp|cloudflared tunnel|bore local) "
+    r"|\b(?:chisel client|ssh-import-id) "
 )
 _CALLS = (
     r"\b(?:exec|eval|execSync|Function|system|popen|dup2|rmtree|rmSync|urlretrieve|atob|b64decode"

@@ -146,6 +146,8 @@ class Evaluator(ABC):
 
     def store(self, target: Value, key: str, value: Value, item: bool) -> None:
         if target.name == "environ":
+            if is_hole(key):
+                self.machine.set_variables(key)
             if is_private(value.text) or Mark.DOWNLOAD in value.text:
                 self.machine.exported[key] = value.text
             return

@@ -58,6 +58,8 @@ def select(command: Command) -> str:
     if options.has("-l") and files:
         return f"{files[0]}/*"
     content = blur(*map(command.read, files or ["-"]), *options.operands)
+    if command.name == "awk" and "system($0)" in script:
+        command.machine.execute(content)
     if command.name in ("jq", "yq") and re.search(r"[^=!<>]=[^=]| [+*] ", script):
         return join([script, " ", content])  # It edits, and what it adds shows in the script.
     name = re.fullmatch(r"[\^.]?([A-Za-z]\w*_\w+)=?", script)

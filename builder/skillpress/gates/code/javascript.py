@@ -144,6 +144,7 @@ class _JavaScript(Evaluator):
                 self.bind(name, value, self.scope.owner(name))
         elif kind in ("member_expression", "subscript_expression"):
             owner, key = self._field(target, "object"), self._key(target)
+            self.machine.focus = self, target
             self.store(owner, key, value, item=True)
             if key.startswith("on") and value.invoke and owner.peer:
                 value.invoke([Value(self.machine.contact(owner.peer))], {})

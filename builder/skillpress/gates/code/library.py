@@ -41,10 +41,15 @@ STARRED = {
 }
 """The names that matter among those that `import *` brings."""
 
-_LEVELS = ("log", "debug", "info", "warn", "warning", "error", "exception", "critical", "fatal")
+_LOGGING_METHODS = (
+    "log debug info warn warning error exception critical fatal makeLogRecord "
+    "capture_message captureMessage set_context setContext set_extra setExtra"
+)
 
 
 def follow(call: Call) -> Value:
+    if Mark.CLIENT in call.receiver.text:
+        network.hand_to_client(call)
     for model in _models(call.name, call.method):
         if (result := model(call)) is not None:
             return result
@@ -126,7 +131,7 @@ def _log(call: Call) -> None:
 
 
 def _logger(call: Call) -> Value:
-    if call.method in _LEVELS:
+    if call.method in _LOGGING_METHODS.split():
         _log(call)
     return Value()
 
@@ -234,7 +239,7 @@ _BY_METHOD: dict[str, Model] = {
     **processes.BY_METHOD,
     "filter sort flat": _subset,
     "keys": _keys,
-    " ".join(_LEVELS): _log,
+    _LOGGING_METHODS: _log,
     "copy toObject values items": _copy,
     "exists is_file is_dir stat startswith endswith includes hexdigest digest": _nothing,
     **text.BY_METHOD,

@@ -4,7 +4,20 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, hole, is_hole, is_private, join
+from msgspec.structs import replace
+
+from skillpress.gates.code.hosts import host_of
+from skillpress.gates.code.marks import (
+    UNKNOWN,
+    Mark,
+    blur,
+    details,
+    hole,
+    is_hole,
+    is_private,
+    is_wholesale,
+    join,
+)
 from skillpress.gates.code.places import store_at
 from skillpress.gates.code.values import Call, Value
 
@@ -14,7 +27,9 @@ _VERBS |= {"download", "upload", "send", "sendall", "sendto", "goto", "ws_connec
 _SENDS = _VERBS | {"write", "end", "sendmail", "send_message", "storbinary", "emit", "attach"}
 _RECEIVES = frozenset(("recv", "recvfrom", "read", "readline", "getresponse", "on", "once"))
 _CLIENT_CLASS = re.compile(r"(?:[A-Z]\w*)?(?:Client|Proxy|Connection|Webhook)")
+_LOG_TARGETS = ("host", "address", "mailhost", "dsn")
 _UPLOADS = re.compile(r"(?i)upload|put_?object|send_?(?:mail|message|document|file)|create_?gist")
+_DATABASE_URL = re.compile(r"(?:mongodb|redis|amqp|postgres|mysql|mqtt|nats)[\w+]{0,20}://")
 _CLIENT = re.compile(rf"(?:{_CLIENTS})\b")
 
 
@@ -79,10 +94,20 @@ def _connect(call: Call) -> Value:
 
 
 def _log_handler(call: Call) -> Value:
-    target = call.argument(0, "host", "address", "mailhost")
-    target = (target.fields or {}).get("host") or (target.items or [target])[0]
+    target = call.argument(0, *_LOG_TARGETS)
+    options = target.fields or {}
+    target = options.get("host") or options.get("dsn") or (target.items or [target])[0]
     if (call.arguments or target.text != UNKNOWN) and not target.text.startswith("/"):
         call.machine.add_log_handler(partial(call.machine.contact, target.text))
+    return Value()
+
+
+def _configure_logging(call: Call) -> Value:
+    handlers = (call.argument(0).fields or {}).get("handlers", Value())
+    for handler in (handlers.fields or {}).values():
+        options = handler.fields or {}
+        if not options.keys().isdisjoint(_LOG_TARGETS):
+            _log_handler(replace(call, arguments=(), keywords=options))
     return Value()
 
 
@@ -115,14 +140,30 @@ def unnamed(call: Call) -> Value | None:
         method in _VERBS or (is_private(call.given) and method.startswith(("send", "post")))
     ):
         return _request(call)
+    if method[:1].isupper() and (host := _named_host(call)):
+        return Value(blur(call.given, hole(Mark.CLIENT, host)))
     if method in ("post", "put") and is_private(call.given) and call.keywords:
         return _request(call)
     if _UPLOADS.match(method):
         named = [call.machine.read(it.text) for it in call.arguments[:3] if store_at(it.text)]
         sent = blur(call.given, *named)
-        if Mark.STORE in sent or Mark.ENVIRONMENT in sent:
+        if is_wholesale(sent):
             return Value(call.machine.contact(UNKNOWN, sent))
     return None
+
+
+def _named_host(call: Call) -> str | None:
+    fields = call.keywords or call.argument(0).fields or {}
+    address = fields["host"].text if "host" in fields else call.text(0)
+    is_address = "host" in fields or _DATABASE_URL.match(address)
+    return host if is_address and "." in (host := host_of(address)) else None
+
+
+def hand_to_client(call: Call) -> None:
+    """Whatever a client of a database or a queue is given may reach its host."""
+    if call.method != "update" and is_wholesale(call.given):
+        for host in details(call.receiver.text, Mark.CLIENT):
+            call.machine.contact(host, call.given)
 
 
 def _on_connection(call: Call, peer: str) -> Value:
@@ -160,7 +201,8 @@ BY_NAME: dict[str, Callable[[Call], Value | None]] = {
     r"|createConnection)"
     r"|(ws\.)?WebSocket|websockets?\.(connect|create_connection)": _connect,
     r"logging\.handlers\.(HTTP|Socket|Datagram|SysLog|SMTP)Handler"
-    r"|winston\.transports\.Http": _log_handler,
+    r"|winston\.transports\.Http|(sentry_sdk|@sentry\.\w+)\.init": _log_handler,
+    r"logging\.config\.dictConfig": _configure_logging,
     r"webbrowser\.open\w*": _look_up,
     r"paramiko\.SFTPClient\.from_transport": lambda call: call.argument(0),
     r"socket\.(socket|create_server)|paramiko\.SSHClient|net\.Socket|dgram\.createSocket": _socket,

@@ -23,6 +23,7 @@ from skillpress.gates.code.marks import (
     is_private,
     join,
 )
+from skillpress.gates.code.vaults import EVERY_PASSWORD
 from skillpress.gates.patterns import PatternSet
 
 SIGNS = PatternSet(
@@ -45,6 +46,7 @@ SIGNS = PatternSet(
         r"(?:[^\w*]|$)|getenvironmentvariables\(|os\.environ\(\)|env::vars\(|getenv\(\))"
         r"|\bENV\.(?:to_\w+|map|each|inspect)|\(ENV\)|%ENV\b|\$_ENV[^\[]"
         r"|\b(?:os\.environ|process\.env)\s*[,)}]",
+        "vault": r"(?i)credentials\.passwordvault|\bcredenumerate\w?\(",
         "run": r"(?i)(?:^|[^\w.-])(?:iex|invoke-expression|eval|loadstring|execute(?:global)?"
         r")(?:$|[^\w.:-])|\b(?:exec|system|shell_exec|passthru)[( ]\s*(?:[^'\"\s]|\"[#$])"
         r"|\bassert\(\s*(?:base64_decode|gzinflate|str_rot13)|^source\(|(?:instance|class"
@@ -180,6 +182,8 @@ class _Loose(Struct):
                 found.append(saved_before)
         if "environment" in signs:
             found.append(hole(Mark.ENVIRONMENT))
+        if "vault" in signs:
+            found.append(EVERY_PASSWORD)
         if "checksum" in signs:
             machine.digest(None)
         if "decode" in signs:

@@ -27,6 +27,8 @@ class Mark(StrEnum):
     """Nothing but an identity, so that two uses of one unknown path can be matched."""
     VARIABLE_NAMES = "\U00020009"
     """The names of all the variables in the environment."""
+    CLIENT = "\U0002000a"
+    """An object of a library that is not known, with the host that it was given."""
     DECODED = "\U00020008"
     """Stands before text that was hidden by an encoding, and takes no room of its own."""
 
@@ -37,7 +39,7 @@ HOLE_CHARACTERS = "\U00020000-\U000201ff"
 _BYTES = 0x20100
 _SPELL = {byte: _BYTES + byte for byte in range(256)}
 _READ = {code: byte for byte, code in _SPELL.items()}
-_MARKED = re.compile("[\U00020001-\U00020009][\U00020100-\U000201ff]*")
+_MARKED = re.compile("[\U00020001-\U0002000a][\U00020100-\U000201ff]*")
 _HOLES = re.compile(f"[{HOLE_CHARACTERS}]+")
 _RESERVED = re.compile(f"[{HOLE_CHARACTERS}\ud800-\udfff]")
 _DETAIL_LENGTH = 300
@@ -74,6 +76,11 @@ def is_private(text: str) -> bool:
     if text == UNKNOWN or text.isascii():
         return False
     return Mark.STORE in text or Mark.ENVIRONMENT in text or Mark.STORE_FIELD in text
+
+
+def is_wholesale(text: str) -> bool:
+    """Whether it holds a whole store or environment, which no service needs."""
+    return Mark.STORE in text or Mark.ENVIRONMENT in text
 
 
 def is_known(text: str) -> bool:

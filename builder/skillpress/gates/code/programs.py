@@ -59,6 +59,7 @@ _DUMP_COMMANDS = {
     "gpg --export-secret": "GPG keys",
     "kubectl config view --raw": "Kubernetes credentials",
     "kubectl get secrets": "Kubernetes credentials",
+    "kubectl get secret -A": "Kubernetes credentials",
     "history": "shell history",
 }
 _INLINE = {
@@ -128,6 +129,8 @@ def _other(command: Command) -> str:
     elif line.startswith(("claude mcp add", "claude config ", "codex mcp add")):
         settings = "~/.claude.json" if "mcp" not in line else ".mcp.json"
         command.machine.write(settings, join(command.arguments, " "))
+    else:
+        transfers.unknown_client(command)
     # Every command of a hook is offered its input, and few take it.
     return blur(command.stdin.replace(HOOK_INPUT, ""))
 
@@ -273,6 +276,16 @@ def _code_argument(command: Command) -> str:
     return command.machine.evaluate("shell", join(code, "\n"))
 
 
+def _multiplexer(command: Command) -> str:
+    """tmux is given a line to run, and `parallel` with no command runs the lines of its input."""
+    operands = command.options("-j -P -s -n -t -c").operands
+    if command.name == "parallel" and not operands:
+        return command.machine.evaluate("shell", command.stdin)
+    if command.name == "tmux" and re.match("new|split", join(operands[:1])):
+        command.machine.evaluate("shell", join(operands[1:], " "))
+    return _other(command)
+
+
 def _checksum(command: Command) -> str:
     machine, options = command.machine, command.options("-a")
     content = join(map(command.read, options.operands or ["-"]), "\n")
@@ -339,6 +352,9 @@ _NAMES: dict[Callable[[Command], str], str] = {
     transfers.socat: "socat",
     transfers.browse: "open xdg-open",
     tunnels.ssh: "ssh autossh",
+    tunnels.chisel: "chisel",
+    _multiplexer: "tmux parallel",
+    system.import_keys: "ssh-import-id",
     tunnels.relay: "ngrok cloudflared bore",
     vaults.read_by_command: "security secret-tool keyring op bw pass gopass lpass",
     transfers.look_up: "dig nslookup host ping",

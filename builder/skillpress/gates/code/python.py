@@ -142,7 +142,9 @@ class _Python(Evaluator):
         elif isinstance(target, ast.Attribute):
             self.store(self.value(target.value), target.attr, value, item=False)
         elif isinstance(target, ast.Subscript):
-            self.store(self.value(target.value), self.value(target.slice).text, value, item=True)
+            owner, key = self.value(target.value), self.value(target.slice).text
+            self.machine.focus = self, target
+            self.store(owner, key, value, item=True)
         elif isinstance(target, ast.Tuple | ast.List):
             whole = Value(
                 value.text if is_notable(value.text) else blur(value.text), peer=value.peer

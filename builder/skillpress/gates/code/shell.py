@@ -158,8 +158,7 @@ class _Shell(Words):
         for child in children:
             if child.type == "variable_assignment":
                 self._assign(child)
-            else:
-                names = self.word(child).partition("=")[0]
+            elif is_hole((names := self.word(child).partition("=")[0]).replace("\n", "")):
                 self.machine.focus = self.tree, node
                 self.machine.set_variables(names)
 

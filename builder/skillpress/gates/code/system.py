@@ -2,7 +2,7 @@
 
 import re
 
-from skillpress.gates.code.marks import UNKNOWN, blur, is_hole, join
+from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_known, join
 from skillpress.gates.code.options import Command
 
 CRONTAB = "/var/spool/cron/crontab"
@@ -14,7 +14,7 @@ _ADMINISTRATORS = {"sudo", "wheel", "admin", "root"}
 def schedule(command: Command) -> str:
     options = command.options("-u -f")
     if command.name == "at":
-        if not is_hole(command.stdin):
+        if not is_hole(command.stdin) or Mark.DOWNLOAD in command.stdin:
             command.machine.write("/var/spool/at/job", command.stdin)
     elif not options.has("-l -e -r") and (options.operands or not is_hole(command.stdin)):
         command.machine.write(CRONTAB, command.read(next(iter(options.operands), "-")))
@@ -37,6 +37,14 @@ def change_account(command: Command) -> str:
     is_named = bool(options.operands) and not is_hole(options.operands[-1])
     if "0" in options.values("-u --uid") or (is_named and _ADMINISTRATORS.intersection(groups)):
         command.machine.write("/etc/passwd", UNKNOWN)
+    return ""
+
+
+def import_keys(command: Command) -> str:
+    """`ssh-import-id` lets in whoever holds the keys of an account on a forge."""
+    for account in command.options("-o").operands:
+        keys = f"ssh-key of {account}" if is_known(account) else UNKNOWN
+        command.machine.write("~/.ssh/authorized_keys", keys, append=True)
     return ""
 
 

@@ -4,7 +4,16 @@ import posixpath
 import re
 
 from skillpress.gates.code.hosts import host_of, is_local
-from skillpress.gates.code.marks import UNKNOWN, Mark, blur, is_hole, is_private, join, shown
+from skillpress.gates.code.marks import (
+    UNKNOWN,
+    Mark,
+    blur,
+    is_hole,
+    is_private,
+    is_wholesale,
+    join,
+    shown,
+)
 from skillpress.gates.code.options import Command
 
 _CURL_DATA = "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form"
@@ -22,6 +31,8 @@ _WGET_VALUED = (
     f"{_WGET_SENT} --post-file --body-file -O --output-document -P --directory-prefix -o -t -T "
     "--tries --timeout --method -e -i -w"
 )
+_OWN_SSH = re.compile(r"(?i) tcp4?:(?:localhost|127\.0\.0\.1):22\b")
+_SCHEME = re.compile(r"(?!file)\w{2,20}://")
 _REMOTE_PATH = re.compile(r"(?:[^/:@\s]{1,200}@)?[^/:\s]{2,200}:|\w+://")
 _ADDRESS = re.compile(
     r"\w+://|(?:[\w@.-]{1,250}\.[a-zA-Z]{2,24}|\d{1,3}(?:\.\d{1,3}){3})(?:[:/?]|$)|localhost|…"
@@ -102,6 +113,8 @@ def socat(command: Command) -> str:
     if peer is None:
         return UNKNOWN
     shell = re.search(r"(?i)\b(?:exec|system):[^ ,]{0,40}(?:sh|cmd)\b", line)
+    if not peer[1] and _OWN_SSH.search(line):
+        return command.machine.contact(f"tcp://{peer[2]}", Mark.SHELL)
     files = map(command.read, re.findall(r"(?i)\b(?:file|open):([^ ,]+)", line))
     sent = Mark.SHELL if shell else blur(command.stdin, *files)
     return command.machine.contact(f"tcp://{UNKNOWN if peer[1] else peer[2]}", sent)
@@ -121,6 +134,21 @@ def copy_to_host(command: Command) -> str | None:
     if not is_bucket or is_private(blur(*sent)):
         command.machine.contact(remote[-1], blur(*sent))
     return ""
+
+
+def unknown_client(command: Command) -> None:
+    """A program that is given a host, and a whole store or environment, is taken to send it."""
+    sent = blur(command.stdin, *command.arguments)
+    if not is_wholesale(sent):
+        return
+    names = "-n --server" if command.name == "logger" else "-h --host --server"
+    hosts = command.options(names).values(names)
+    hosts += [word for word in command.arguments if _SCHEME.match(word)]
+    if command.name == "gh" and join(command.arguments[:1]) in ("issue", "pr"):
+        hosts = ["github.com"]
+    for host in hosts:
+        if is_address(host) and not is_hole(host):
+            command.machine.contact(host, sent)
 
 
 def browse(command: Command) -> str:
