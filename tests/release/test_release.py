@@ -199,3 +199,17 @@ def test_a_takedown_purges_history_diffs_however_it_names_the_skill(
     said = cli("release", "--repo", repo.path, "--site", "site").err
     assert places_of("leaked words", tmp_path / "site") == []
     assert re.findall(r"takedown of (\S+) matches no", said) == ["nothing"]
+
+
+def test_the_next_deployment_purges_the_content_under_its_other_signatures(
+    repo, cli, release, tmp_path
+):
+    release("v1")
+    assert cli("sign", repo.path / "skills/tables").code == 0
+    release("v2", {})
+    signed = by_path(repo.path)["skills/tables"].digest
+    assert cli("sign", repo.path / "skills/tables", "--force").code == 0
+    release("v3", {})
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + takedown("tables", signed)})
+    assert "make a release" in cli("release", "--repo", repo.path, "--site", "site").err
+    assert places_of("Use an iframe.", tmp_path / "site") == []

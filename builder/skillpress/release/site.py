@@ -15,6 +15,7 @@ from skillpress.release.shelf import Sealed, Shelf, open_release, records_of
 from skillpress.release.signers import ReleaseSigners
 from skillpress.settings.policy import Policy
 from skillpress.settings.release import Takedown
+from skillpress.skill.content import content_digest
 
 _WITHDRAWN_PAGE = b"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="robots" content="noindex">
@@ -50,6 +51,7 @@ def restore_site(shelf: Shelf, policy: Policy, signers: ReleaseSigners, output: 
         if releases[-1].digest != earlier.digest:
             raise VerificationError(f"release {earlier.tag} is not the one that {latest.tag} names")
     revoked = {*settings.revoked, *latest.root.revoked}
+    revoked |= _under_any_signature(revoked, releases or [latest])
     subjects = {it.digest: _called(it, [latest, *releases]) for it in settings.takedowns}
     _unpack(latest, "", revoked, subjects, output)
     for release in releases:
@@ -66,6 +68,17 @@ def restore_site(shelf: Shelf, policy: Policy, signers: ReleaseSigners, output: 
             )
     notices += output.size_notices("Lower `keep` under [release].")
     return Restored(latest, [release.tag for release in releases], notices)
+
+
+def _under_any_signature(revoked: set[str], releases: Sequence[Sealed]) -> set[str]:
+    """The digests that these releases give to the same content."""
+    contents: dict[str, str] = {}
+    for release in releases if revoked else ():
+        with release.open(SITE_ASSET) as site:
+            records = records_of(release.root, site.read)
+        contents |= {it.digest: content_digest(it.files) for it in records if it.files}
+    fallen = revoked | {contents[digest] for digest in revoked & contents.keys()}
+    return {digest for digest, content in contents.items() if content in fallen}
 
 
 def _called(takedown: Takedown, releases: Sequence[Sealed]) -> set[str]:
