@@ -1,11 +1,9 @@
 import io
 import json
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -198,23 +196,6 @@ def test_uncommitted_changes_are_left_out_and_said_to_be(repo, cli):
     repo.write({"skills/b/SKILL.md": skill_md("b", body=MARKER)})
     assert "Uncommitted changes to 1 file" in cli("build", repo.path, "--out", out).err
     assert places_of(MARKER, out) == []
-
-
-def test_git_overlooks_the_default_folder_but_not_a_named_one(repo, cli, monkeypatch):
-    repo.commit(SKILLS | {"skillpress.toml": LEXICAL_ONLY, "[a] b/notes.txt": ""})
-    monkeypatch.chdir(repo.path / "[a] b")
-    assert "info/exclude" in cli("build", repo.path).err
-    assert repo.git("status", "--porcelain") == ""
-    assert not list(Path("_catalog").rglob(".gitignore"))
-    shutil.rmtree("_catalog")
-    assert "info/exclude" not in cli("build", repo.path).err
-    monkeypatch.chdir(repo.path)
-    assert cli("build", "--out", "_catalog").code == 0
-    assert repo.git("status", "--porcelain") == "?? _catalog/"
-
-    repo.commit({"skills/c/SKILL.md": skill_md("c")})
-    shutil.rmtree("_catalog")
-    assert "info/exclude" not in cli("build").err  # Its owner deploys it through git.
 
 
 def test_a_site_too_large_for_pages_is_said_to_be(build, monkeypatch):

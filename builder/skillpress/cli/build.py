@@ -6,7 +6,6 @@ import typer
 from skillpress.base.cache import cache_folder
 from skillpress.base.errors import UsageError
 from skillpress.base.text import counted, one_line
-from skillpress.cli.catalog_options import BUILT_HERE
 from skillpress.cli.output import notice, print_lines
 from skillpress.cli.source_options import AsOfOption, PolicyOption, parse_time
 from skillpress.settings.catalog import browsable
@@ -20,10 +19,9 @@ def command(
     repo: Annotated[Path, typer.Argument(help="A git repository, which may be bare.")] = Path(),
     ref: Annotated[str, typer.Option(metavar="REF", help="The commit to build.")] = "HEAD",
     policy_file: PolicyOption = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help=f"The folder to write. By default, {BUILT_HERE}."),
-    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")] = Path(
+        "_catalog"
+    ),
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on errors.")] = False,
     as_of: AsOfOption = None,
     url: Annotated[
@@ -39,12 +37,9 @@ def command(
     """Build a commit's catalog: JSON, archives, search indexes and a site."""
     from skillpress.catalog.survey import survey
     from skillpress.publish.build import fill_cache, write_catalog
-    from skillpress.publish.ignoring import exclude_from_git
     from skillpress.publish.output import replacing, require_replaceable
     from skillpress.report import text
 
-    is_scratch = out is None and not Path(BUILT_HERE).exists()
-    out = out or Path(BUILT_HERE)
     with open_source(repo, ref) as source:
         policy = source.policy(policy_file).with_addresses(url=url, repository=repository)
         if shard:
@@ -57,8 +52,6 @@ def command(
         result = survey(source, policy, as_of=parse_time(as_of)).require_skills()
         with replacing(out) as output:
             built = write_catalog(result, output)
-    if is_scratch and exclude_from_git(out):
-        notice(f"Added {out} to .git/info/exclude. To commit a catalog, build it with --out.")
     for message in (*result.notices, *built.notices):
         notice(message)
     print_lines(text.skipped_report(result.skipped))
