@@ -51,6 +51,8 @@ WORDS = 3e6
 PIECES, SIGHTING = 20_000, 0.04
 # Above this a term's own pattern is cheaper than its clues.
 TOO_COSTLY = 16_000
+# Clues see no punctuation, and without its dot a file's name is an everyday word.
+PUNCTUATED, RARE_ENOUGH = re.compile(r"^\.|\\\(|\[~\]"), 1000
 
 TOKEN = re.compile(r"[a-z0-9]+(?![?+])|\{[a-z_]+\}| ~+ |\[[^\]]+\]|\\.|.", re.S)
 BREAK, UNKNOWN = " ", "*"
@@ -90,6 +92,8 @@ def nodes_of(token):
         return [entry(token[1:-1])]
     if token.startswith(" ~") or token in ("^", "$") or not token.isascii():
         return [BREAK, UNKNOWN, BREAK]
+    if re.fullmatch(r"\[[a-z]+\]", token):
+        return [Choice(tuple((letter,) for letter in token[1:-1]))]
     if token[0] in "[*+":
         return [UNKNOWN]
     return [token if token.isalnum() else BREAK]
@@ -170,7 +174,7 @@ def table():
     lines = []
     for term in sorted({term for _, term in lexicon.lexicon("en").anchor_terms}):
         least, best = min(plans(parse(term)), key=itemgetter(0))
-        if least < TOO_COSTLY:
+        if least < (RARE_ENOUGH if PUNCTUATED.search(term) else TOO_COSTLY):
             lines.append("\t".join([term, *(",".join(sorted(clue)) for clue in best)]) + "\n")
     return "".join(lines)
 
