@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillpress.authoring.fix.repairs import repaired
+from tests.support.changes import takedown
 from tests.support.repository import Symlink
 from tests.support.skills import make_skill, skill_md
 from tests.support.surveys import by_path, contents
@@ -127,13 +128,15 @@ def test_a_manifest_is_written_once_and_never_widened(repo, cli):
     [
         '[trust.pins]\na = "{}"\n',
         '[[gates.waivers]]\nrule = "link-broken"\nskill = "a"\nreason = "r"\ndigest = "{}"\n',
+        '[[quality.approvals]]\nskill = "a"\ndigest = "{}"\n',
+        takedown("a", "{}"),
     ],
 )
 def test_a_skill_that_the_policy_names_by_digest_is_left_alone(repo, cli, policy):
     repo.write({A: "\ufeff" + skill_md("a")})
     repo.write({"skillpress.toml": policy.format(by_path(repo.path)["skills/a"].digest)})
     before = contents(repo.path)
-    assert "named by its digest" in cli("check", repo.path, "--fix").err
+    assert "Left skills/a alone" in cli("check", repo.path, "--fix").err
     assert contents(repo.path) == before
 
 

@@ -9,7 +9,7 @@ from tests.support.changes import takedown
 from tests.support.repository import Symlink
 from tests.support.signing import Key
 from tests.support.skills import skill_md
-from tests.support.surveys import LEXICAL_ONLY, by_path, surveyed
+from tests.support.surveys import LEXICAL_ONLY, by_path, places_of, surveyed
 
 
 def skill(folder, name=None, body="Do the work.\n"):
@@ -149,3 +149,40 @@ def test_a_takedown_covers_the_same_content_under_another_signature(repo, cli, t
     assert [it["id"] for it in built()["skills"]] == ["a", "b"]
     files = [it for it in (tmp_path / "out").rglob("*") if it.is_file()]
     assert [it for it in files if b"Leaked-marker" in it.read_bytes()] == []
+
+
+GONE = {"a/SKILL.md": None, "a/skill.oms.sig": None}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [GONE],
+        [GONE, skill("a", body="Another skill.\n")],
+        [GONE, skill("elsewhere/a", body="Leaked-marker.\n")],
+        [GONE | skill("a", name="renamed", body="Mended.\n")],
+        [GONE | skill("renamed", body="Leaked.\n")],
+        [{".claude-plugin/plugin.json": '{"name": "p"}', "a/skill.oms.sig": None}],
+    ],
+    ids=["deleted", "replaced", "restored", "renamed", "moved", "put in a plugin"],
+)
+def test_a_takedown_outlives_its_skills_id(repo, cli, tmp_path, later):
+    repo.commit(skill("a") | skill("b"))
+    repo.commit(skill("a", body="Leaked-marker.\n"))
+    unsigned = by_path(repo.path)["a"].digest
+    cli("sign", repo.path / "a", "--key", Key().save(tmp_path / "key"))
+    repo.commit()
+    signed = by_path(repo.path)["a"].digest
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + takedown("a", signed) + "[site]\ndiffs = 9\n"})
+    for files in later:
+        repo.commit(files)
+    assert "matches no version" not in cli("build", repo.path, "--out", tmp_path / "out").err
+    root = json.loads((tmp_path / "out/api/v1/catalog.json").read_bytes())
+    assert root["revoked"] == sorted([unsigned, signed])
+    assert places_of("Leaked-marker", tmp_path / "out") == []
+    assert surveyed(repo.path / "b").taken_down.keys() == {unsigned, signed}
+
+
+def test_a_takedown_that_matches_nothing_is_said_to(repo):
+    repo.commit(skill("a") | {"skillpress.toml": takedown("a", "sha256:" + "1" * 64)})
+    assert "takedown of a matches no version" in surveyed(repo.path).notices[0]

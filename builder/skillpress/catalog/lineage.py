@@ -57,15 +57,17 @@ class Lineage:
             former_paths=tuple(p for p in paths if p != location.path and p.isprintable()),
         )
 
-    def revisions(self, location: Location) -> list[Revision]:
-        """Newest first, back to the commit that added it or as far as the clone goes."""
-        history = self._source.history
-        return list(self._walk(history, location)) if history else []
+    def revisions(self, location: Location, before: int = -1) -> list[Revision]:
+        """Newest first, back to the commit that added it or as far as the clone goes.
 
-    def _walk(self, history: History, location: Location) -> Iterator[Revision]:
+        `before` is a position in the history, for a skill that was there until that commit.
+        """
+        history = self._source.history
+        return list(self._walk(history, location, before)) if history else []
+
+    def _walk(self, history: History, location: Location, newer: int) -> Iterator[Revision]:
         path: str | None = location.path
         linked = [real for real in location.files.values() if not is_within(real, location.path)]
-        newer = -1
         while path is not None:
             folder, path = path, None
             for position in history.touching([folder, *linked]):

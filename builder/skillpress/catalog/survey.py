@@ -55,7 +55,7 @@ class Survey:
     lineage: Lineage
     notices: list[str] = field(default_factory=list)
     fallen: list[Fallen] = field(default_factory=list)
-    """The versions of its skills that were taken down."""
+    """The versions that were taken down, of any skill that the repository has had."""
 
     def load(self, record: SkillRecord, only: Sequence[str] | None = None) -> Skill:
         """The skill with its files' bytes, or just the named ones. Records hold none."""
@@ -136,7 +136,7 @@ def survey(
         for record in track(result.records, "Reviewing", len(wanted)):
             record.findings += review(result.load(record))
     _add_provenance(result)
-    _add_fallen(result)
+    _add_fallen(list(records.values()), result)
     result.notices += categorise(result.records, source.tree)
     _switch_off(list(records.values()), result)
     add_upkeep(list(records.values()), source.tree, policy, times, base)
@@ -227,13 +227,16 @@ def _add_provenance(result: Survey) -> None:
             record.provenance = replace(record.provenance, commit_signature=signatures[landed.id])
 
 
-def _add_fallen(result: Survey) -> None:
-    named = {it.skill for it in result.policy.settings.release.takedowns}
-    for record in (it for it in result.records if it.id in named):
-        revisions = result.lineage.revisions(result.locations[record.path])
-        result.fallen += fallen_versions(
-            result.source.repository, result.policy, record.id, revisions
-        )
+def _add_fallen(records: list[SkillRecord], result: Survey) -> None:
+    present = ((it.name, result.locations[it.path]) for it in records)
+    result.fallen = fallen_versions(result.source, result.policy, present)
+    known = {digest for it in result.fallen for digest in (it.digest, it.content)}
+    known |= {it.digest for it in records}
+    for takedown in result.policy.settings.release.takedowns if result.history_complete else ():
+        if takedown.digest not in known:
+            result.notices.append(
+                f"The takedown of {takedown.skill} matches no version of it in this history."
+            )
 
 
 def _switch_off(records: list[SkillRecord], result: Survey) -> None:

@@ -50,7 +50,7 @@ class Timeline:
         self.revisions = Lineage(self._source).revisions(location)
         latest = outline(location.load(self._source.tree))
         self._id, self._imported = latest.id, any(origins([latest], self._source.tree))
-        fallen = fallen_versions(self._repository, policy, self._id, self.revisions)
+        fallen = fallen_versions(self._source, policy, [(latest.name, location)])
         self._taken_down = reasons_by_digest(policy, fallen)
         if not self.revisions:
             hint = "Run `git fetch --unshallow`."

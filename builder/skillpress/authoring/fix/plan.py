@@ -72,21 +72,24 @@ def plan_fixes(survey: Survey) -> Plan:
 
 
 def _seal(survey: Survey, location: Location) -> str | None:
-    """What vouches for just these bytes, so that a repair would get the skill withheld."""
+    """What speaks of just these bytes, so that a repair would change the skill's verdict."""
     if SIGNATURE_FILE in location.files:
         return (
             "signed, and any edit breaks the signature. "
             f"Delete {SIGNATURE_FILE}, fix, then sign again."
         )
     settings = survey.policy.settings
-    digests = [*settings.trust.pins.values(), *(it.digest for it in settings.gates.waivers)]
-    if not any(digests):
+    excused = (*settings.gates.waivers, *settings.quality.approvals)
+    digests = [*settings.trust.pins.values(), *(it.digest for it in excused)]
+    if not (any(digests) or settings.release.takedowns):
         return None
     skill = location.load(survey.source.tree)
     content = content_digest([file.entry for file in skill.files.values()])
+    if not survey.taken_down.keys().isdisjoint((skill.digest, content)):
+        return "taken down, and any edit would publish it again. Mend or remove it first."
     if skill.digest in digests or content in digests:
         return (
-            "named by its digest in a pin or a waiver, which any edit voids. "
+            "named by its digest in a pin, a waiver or an approval, which any edit voids. "
             "Remove that from the policy, fix, then put it back with the new digest."
         )
     return None
