@@ -124,6 +124,24 @@ def test_diffs_show_only_versions_that_pass(repo):
     assert [version.diff for version in older] == [None] * 3
 
 
+@pytest.mark.parametrize(
+    ("setting", "front", "shown"),
+    [
+        ("", "", True),
+        ('exclude = ["internal/"]', "", False),
+        ('include = ["public/"]', "", False),
+        ('disabled = ["internal/"]', "", False),
+        ("", 'metadata:\n  skillpress.mined: "true"', False),
+    ],
+)
+def test_diffs_show_no_version_that_was_kept_back(repo, tmp_path, cli, setting, front, shown):
+    repo.commit({"internal/a/SKILL.md": skill_md("a", front=front, body="Private-marker.\n")})
+    policy = {"skillpress.toml": f"{LEXICAL_ONLY}[catalog]\n{setting}\n"}
+    repo.commit({"internal/a/SKILL.md": None} | skill("public/a") | policy)
+    cli("build", repo.path, "--out", tmp_path / "out")
+    assert bool(places_of("Private-marker", tmp_path / "out")) == shown
+
+
 def test_a_takedown_covers_the_same_content_under_another_signature(repo, cli, tmp_path):
     def digest_after(files=None, sign=False):
         if sign:

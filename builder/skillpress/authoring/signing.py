@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skillpress.base.atomic import write_file
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.text import counted
-from skillpress.catalog.origins import read_lock
+from skillpress.catalog.lineage import Lineage
+from skillpress.catalog.origins import origins, read_lock
+from skillpress.catalog.records import outline
 from skillpress.formats.trust import Signature
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover, in_scope, owners_of_borrowed_files
 from skillpress.skill.location import Location
 from skillpress.skill.package import SIGNATURE_FILE
 from skillpress.source.source import Source, open_source
-from skillpress.source.tree import SYMLINK, ancestors, join
+from skillpress.source.tree import SYMLINK, join
 from skillpress.trust.naming import name_files
 from skillpress.trust.oms import statement_for
 from skillpress.trust.signers import Signer
@@ -68,8 +72,7 @@ def _batches(paths: list[Path], notices: list[str]) -> Iterator[_Batch]:
             wanted = {it.path: it for scope in chosen for it in _meant_by(scope, locations)}
             named = {it.path for it in wanted.values() if chosen & {it.path, *it.mirrors}}
             # A signature would raise a stranger's skill to the signer's tier, and stop its sync.
-            imports = read_lock(source.tree).keys()
-            passed = {it for it in wanted.keys() - named if imports & {it, *ancestors(it)}}
+            passed = (wanted.keys() - named) & _imports(source, locations)
             if passed:
                 notices.append(f"Left {counted(len(passed), 'import')} alone. Name one to sign it.")
             for path, fallen in _taken_down(source, locations):
@@ -82,6 +85,18 @@ def _batches(paths: list[Path], notices: list[str]) -> Iterator[_Batch]:
             for path in sorted(wanted.keys() - passed):
                 _check_signable(source, wanted[path])
         yield _Batch(first, wanted.keys() - passed, named)
+
+
+def _imports(source: Source, locations: list[Location]) -> set[str]:
+    """Their folders, which the lock does not name after a move."""
+    lineage = Lineage(source)
+    records = [
+        replace(
+            outline(it.load(source.tree)), mirrors=(*it.mirrors,), provenance=lineage.provenance(it)
+        )
+        for it in (locations if read_lock(source.tree) else ())
+    ]
+    return {record.path for record, _ in origins(records, source.tree)}
 
 
 def _taken_down(source: Source, locations: list[Location]) -> Iterator[tuple[str, str]]:

@@ -27,7 +27,7 @@ from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.engine import printable_path
 from skillpress.gates.rule import CatalogView, Rule
 from skillpress.settings.policy import SETTINGS_FILE, Policy
-from skillpress.skill.discovery import discover, in_scope, owners_of_borrowed_files
+from skillpress.skill.discovery import discover, in_scope, is_hidden, owners_of_borrowed_files
 from skillpress.skill.location import Location
 from skillpress.skill.package import Skill
 from skillpress.source.source import Source
@@ -239,10 +239,17 @@ def _add_fallen(records: list[SkillRecord], result: Survey) -> None:
             )
 
 
+def switches_off(entry: str, skill_id: str, location: Location) -> bool:
+    """Whether an entry of `catalog.disabled` means this skill."""
+    by_path = [entry] if "/" in entry or "*" in entry else []
+    # Only the length of its path made a copy the listed one. A dot-folder holds a tool's view.
+    places = (location.path, *(it for it in location.mirrors if not is_hidden(it)))
+    return entry == skill_id or any(matches(by_path, place) for place in places)
+
+
 def _switch_off(records: list[SkillRecord], result: Survey) -> None:
     for entry in result.policy.settings.catalog.disabled:
-        by_path = [entry] if "/" in entry or "*" in entry else []
-        hit = [it for it in records if it.id == entry or matches(by_path, it.path)]
+        hit = [it for it in records if switches_off(entry, it.id, result.locations[it.path])]
         for record in hit:
             record.lifecycle = "disabled"
         if not hit:

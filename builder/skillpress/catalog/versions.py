@@ -10,14 +10,14 @@ from skillpress.base.errors import UsageError
 from skillpress.base.limits import KIB
 from skillpress.catalog.inspection import inspect
 from skillpress.catalog.lineage import Revision
-from skillpress.catalog.survey import Survey
+from skillpress.catalog.survey import Survey, switches_off
 from skillpress.catalog.verdicts import settle
 from skillpress.formats.record import SkillRecord
 from skillpress.formats.trust import Commit
 from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.rule import CatalogView
 from skillpress.gates.secrets import redact
-from skillpress.skill.discovery import locate_alone, owners_of_borrowed_files
+from skillpress.skill.discovery import locate_alone, owners_of_borrowed_files, why_unlisted
 from skillpress.skill.location import Location
 from skillpress.skill.package import SKILL_MD
 from skillpress.source.git_tree import GitTree
@@ -44,7 +44,7 @@ def public_history(survey: Survey, record: SkillRecord, diffs: int) -> list[Vers
     if history is None or record.provenance.landed is None:
         return []
     texts: list[str | None] = []
-    if diffs and len(revisions) > 1 and record.usable:
+    if diffs and len(revisions) > 1 and record.usable and not record.mined:
         texts.append(survey.load(record, [SKILL_MD]).skill_md.text)
         # What came before a taken-down version may hold the same text.
         fallen = {it.revision for it in survey.fallen}
@@ -64,7 +64,7 @@ def public_history(survey: Survey, record: SkillRecord, diffs: int) -> list[Vers
 def _text_if_passing(
     survey: Survey, current: Location, revision: Revision, passed: list[str | None]
 ) -> str | None:
-    """An earlier version that today's gates would withhold is published nowhere."""
+    """An earlier version that today's policy would not publish is published nowhere."""
     repository = survey.source.repository
     assert repository is not None
     try:
@@ -72,12 +72,16 @@ def _text_if_passing(
     except UsageError:
         return None
     locations = locate_alone(tree, revision.path, current.plugin, survey.policy)
-    if not locations:
+    if not locations or why_unlisted(revision.path, SKILL_MD, survey.source.named, survey.policy):
         return None
     text = locations[0].load(tree, [SKILL_MD]).skill_md.text
     if text in passed:  # Only other files changed, and no diff shows those.
         return text
     records = inspect(tree, locations, survey.policy, [survey.as_of])
+    old, disabled = records[0], survey.policy.settings.catalog.disabled
+    # A mined skill is a draft in every form but the one that its eval and approval are for.
+    if old.mined or any(switches_off(it, old.id, locations[0]) for it in disabled):
+        return None
     by_path = {it.path: record for it, record in zip(locations, records, strict=True)}
     borrowed = owners_of_borrowed_files(locations)
     borrows = {by_path[p].path: [by_path[o] for o in owners] for p, owners in borrowed.items()}
@@ -92,7 +96,7 @@ def _text_if_passing(
         taken_down=survey.taken_down,
     )
     settle(view, Judge(survey.policy, survey.as_of.date()))
-    return text if records[0].usable else None
+    return text if old.usable else None
 
 
 def _needed(other: SkillRecord, records: list[SkillRecord]) -> bool:

@@ -37,7 +37,7 @@ def discover(source: Source, policy: Policy) -> Discovery:
     skipped: list[Skipped] = []
     candidates, linked = [], {}
     for folder, name in entry_names.items():
-        if reason := _why_unlisted(folder, name, source.named, policy):
+        if reason := why_unlisted(folder, name, source.named, policy):
             skipped.append(Skipped(folder, reason))
         elif tree.entries[join(folder, name)].mode == SYMLINK:
             linked[folder] = name
@@ -113,7 +113,7 @@ def _misnamed(tree: Tree, skills: dict[str, str]) -> Iterator[Skipped]:
             yield Skipped(folder or ".", f"its file is called {name}, not {SKILL_MD}")
 
 
-def _why_unlisted(folder: str, name: str, scopes: Iterable[str], policy: Policy) -> str | None:
+def why_unlisted(folder: str, name: str, scopes: Iterable[str], policy: Policy) -> str | None:
     settings = policy.settings.catalog
     places = folder, join(folder, name)  # A pattern may name the folder or its SKILL.md.
     if any(matches(settings.exclude, place) for place in places):
@@ -140,7 +140,7 @@ def _why_link_is_no_skill(
     if original and target.path == join(original.path, original.entry_name):
         original.mirrors.append(folder)
         return f"a mirror of {original.path}"
-    if _is_hidden(folder):
+    if is_hidden(folder):
         return f"another tool's view of {target.path}, which is not a listed skill"
     return None
 
@@ -188,14 +188,14 @@ def _root_claims(tree: Tree, skills: dict[str, str], policy: Policy) -> Callable
     return claims
 
 
-def _is_hidden(folder: str) -> bool:
+def is_hidden(folder: str) -> bool:
     return folder != "." and any(part.startswith(".") for part in folder.split("/"))
 
 
 def _fold_copies(tree: Tree, candidates: list[Location]) -> list[Location]:
     """Keep one of each set of skills with the same bytes."""
     alike: dict[object, list[Location]] = defaultdict(list)
-    for location in sorted(candidates, key=lambda it: (_is_hidden(it.path), len(it.path), it.path)):
+    for location in sorted(candidates, key=lambda it: (is_hidden(it.path), len(it.path), it.path)):
         sizes = [(name, tree.entries[real].size) for name, real in sorted(location.files.items())]
         unread = any(gap.kind != "dangling-link" for gap in location.gaps)
         alike[location.path if unread else (*sizes,)].append(location)
@@ -260,7 +260,7 @@ def locate_alone(tree: Tree, folder: str, plugin: str | None, policy: Policy) ->
         nested = (
             path
             for path in names
-            if path != folder and not _why_unlisted(path, names[path], [folder], policy)
+            if path != folder and not why_unlisted(path, names[path], [folder], policy)
         )
         locations += [Location(path, names[path], plugin) for path in nested]
     _collect(tree, locations)

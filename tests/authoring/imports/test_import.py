@@ -356,14 +356,16 @@ def test_over_plain_http_a_catalog_needs_a_signer(home, upstream, served, cli, m
     assert not (home.path / LOCK).exists()
 
 
-def test_an_import_is_signed_only_by_name(home, upstream, cli, tmp_path):
+@pytest.mark.parametrize("folder", ["imported/up", "imported/moved"])
+def test_an_import_is_signed_only_by_name(home, upstream, cli, tmp_path, folder):
     (tmp_path / "key").write_bytes(Key().private_pem)
     home.write({"skills/own/SKILL.md": skill_md("own")})
     cli("import", upstream.path)
+    (home.path / "imported/up").rename(home.path / folder)
     outcome = cli("sign", "--key", tmp_path / "key")
     assert (outcome.out.count("Signed"), "Left 2 imports alone" in outcome.err) == (1, True)
     assert not list(home.path.glob("imported/**/skill.oms.sig"))
-    assert "Signed" in cli("sign", "imported/up/csv", "--key", tmp_path / "key").out
+    assert "Signed" in cli("sign", f"{folder}/csv", "--key", tmp_path / "key").out
 
 
 def test_a_killed_import_leaves_no_skill_that_passes_for_our_own(home, upstream, cli, monkeypatch):

@@ -44,6 +44,15 @@ def test_drafts_and_switched_off_skills_are_nowhere_in_a_catalog(built, name):
     assert places_of(name, built[1]) == []
 
 
+@pytest.mark.parametrize(
+    ("pattern", "state"), [("skills/wip/", "disabled"), (".claude/", "active")]
+)
+def test_a_copy_with_a_shorter_path_switches_no_skill_back_on(repo, pattern, state):
+    repo.write({f"{it}/a/SKILL.md": skill_md("a") for it in ("skills/wip", "dist", ".claude")})
+    repo.write({"skillpress.toml": f'[catalog]\ndisabled = ["{pattern}"]\n'})
+    assert by_path(repo.path)["dist/a"].lifecycle == state
+
+
 def test_a_retired_skill_keeps_a_notice_and_nothing_to_install(built, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert places_of("cedarwood9", built[1]) == []
