@@ -1,6 +1,7 @@
 """Turning a tag into a signed release that follows the last one."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -217,4 +218,7 @@ def _strict_survey(
         require_no_surprises(previous.root, result)
     if failing:
         raise GatesFailedError(tag, failing)
-    return result
+    if survey(source, policy, released=released).records == result.records:
+        return result
+    # Something expired after the commit. A rebuild must be told the time that decided.
+    return survey(source, policy, as_of=datetime.now(UTC).replace(microsecond=0), released=released)
