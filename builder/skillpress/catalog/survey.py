@@ -181,7 +181,9 @@ def _inspect(
     records = checked(wanted)
     rest = [location for location in locations if location.path not in records]
     if any(
-        record.composition.requires or not records.keys() >= set(borrowed.get(path, ()))
+        record.composition.requires
+        or record.replacement
+        or not records.keys() >= set(borrowed.get(path, ()))
         for path, record in records.items()
     ):
         records |= checked(rest)

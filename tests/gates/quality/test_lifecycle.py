@@ -53,6 +53,16 @@ def test_a_copy_with_a_shorter_path_switches_no_skill_back_on(repo, pattern, sta
     assert by_path(repo.path)["dist/a"].lifecycle == state
 
 
+@pytest.mark.parametrize("replacement", ["alder", "birch"])
+def test_a_skill_checked_alone_judges_its_replacement_as_a_whole_run_does(repo, replacement):
+    repo.write(tree_skill("alder", "actvie") | tree_skill("birch", "active"))
+    repo.write(tree_skill("cedar", "retired", replacement) | {"skills/birch/more.md": "More.\n"})
+    pin = by_path(repo.path)["skills/birch"].digest
+    repo.write({"skillpress.toml": f'[trust.pins]\nbirch = "{pin}"\n'})
+    alone = by_path(repo.path / "skills/cedar")["skills/cedar"]
+    assert ("replacement-unavailable" in rules_of(alone)) == (replacement == "alder")
+
+
 def test_a_retired_skill_keeps_a_notice_and_nothing_to_install(built, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert places_of("cedarwood9", built[1]) == []

@@ -41,13 +41,17 @@ def signature_required(view: CatalogView) -> Iterator[CatalogHit]:
     fix="The skill's `standing` in `skillpress check --format json` says what the next tier needs.",
     owasp=("AST09",),
     flagged=[Example(settings=_TIER), signed(_TIER + PUBLISHER + "tier = 2\n")],
-    passing=[signed(_TIER + PUBLISHER)],
+    passing=[
+        signed(_TIER + PUBLISHER),
+        Example(front="metadata:\n  skillpress.status: draft", settings=_TIER),
+    ],
 ).on_verdicts
 def tier_required(view: CatalogView) -> Iterator[CatalogHit]:
     demands = view.policy.settings.trust.require
     for record in view.records:
         least = max((it.tier for it in demands if matches(it.paths, record.path)), default=1)
-        if record.tier < least:
+        # A draft is held at tier 1 whoever signs it, and is not published.
+        if record.tier < least and record.lifecycle != "draft":
             message = f"The policy requires tier {least}, and it has tier {record.tier}"
             yield CatalogHit(record, f"{message}. {record.standing.why}", fix=record.standing.next)
 
