@@ -201,6 +201,16 @@ def test_a_takedown_outlives_its_skills_id(repo, cli, tmp_path, later):
     assert surveyed(repo.path / "b").taken_down.keys() == {unsigned, signed}
 
 
+def test_unlisting_a_nested_skill_does_not_publish_what_was_taken_down(repo, cli, tmp_path):
+    repo.commit(skill("a") | skill("a/inner"))
+    cli("sign", repo.path, "--key", Key().save(tmp_path / "key"))
+    repo.commit()
+    entry = takedown("inner", by_path(repo.path)["a/inner"].digest)
+    repo.write({"skillpress.toml": f'[catalog]\nexclude = ["a/inner"]\n{entry}'})
+    repo.write({"a/notes.md": "Not committed yet.\n", "a/skill.oms.sig": None})
+    assert by_path(repo.path)["a"].withheld_by == ("taken-down",)
+
+
 def test_a_takedown_that_matches_nothing_is_said_to(repo):
     repo.commit(skill("a") | {"skillpress.toml": takedown("a", "sha256:" + "1" * 64)})
     assert "takedown of a matches no version" in surveyed(repo.path).notices[0]

@@ -87,7 +87,7 @@ def test_a_baseline_lets_a_release_through_but_drops_no_published_skill(
 def test_one_takedown_entry_purges_the_site_and_revokes_the_digest(repo, cli, release, tmp_path):
     nested = skill("inner", "The leaked words.\n", folder="skills/charts/inner")
     release("v1", nested | {"skills/charts/inner/data.txt": "More leaked words.\n"})
-    digest = by_path(repo.path)["skills/charts/inner"].digest
+    digest, parent = (by_path(repo.path)[f"skills/charts{it}"].digest for it in ("/inner", ""))
     mended = skill("inner", "Mended.\n", folder="skills/charts/inner")
     release("v2", mended | {"skills/charts/inner/data.txt": None}, "--site", "site")
     site = tmp_path / "site"
@@ -102,7 +102,7 @@ def test_one_takedown_entry_purges_the_site_and_revokes_the_digest(repo, cli, re
 
     settings = f"{LEXICAL_ONLY}[release]\nkeep = 2\n{takedown('inner', digest)}"
     release("v3", {"skillpress.toml": settings}, "--site", "site")
-    assert json.loads((site / ROOT_DOCUMENT).read_bytes())["revoked"] == [digest]
+    assert json.loads((site / ROOT_DOCUMENT).read_bytes())["revoked"] == sorted([digest, parent])
     assert sorted(path.name for path in (site / "v").iterdir()) == ["v2", "v3"]
     assert places_of("leaked words", site) == []
     assert b"Mended." in (site / "skills/inner/index.html").read_bytes()
@@ -213,3 +213,17 @@ def test_the_next_deployment_purges_the_content_under_its_other_signatures(
     repo.commit({"skillpress.toml": LEXICAL_ONLY + takedown("tables", signed)})
     assert "make a release" in cli("release", "--repo", repo.path, "--site", "site").err
     assert places_of("Use an iframe.", tmp_path / "site") == []
+
+
+@pytest.mark.parametrize(("expires", "tier"), [("2026-03-01", 1), ("9999-01-01", 3)])
+def test_a_release_can_be_rebuilt_though_a_key_expired_after_its_commit(
+    repo, cli, release, tmp_path, expires, tier
+):
+    assert cli("sign", repo.path).code == 0
+    publisher = f'[[trust.publishers]]\nname = "Us"\nkey = "us.pub"\nexpires = {expires}\n'
+    release("v1", {"skillpress.toml": LEXICAL_ONLY + publisher, "us.pub": PUBLIC})
+    bundle = tmp_path / "_releases/v1/catalog.zip"
+    with open_catalog(bundle) as catalog:
+        assert {it.tier for it in catalog.skills} == {tier}
+        assert (catalog.root.inputs.as_of.date().isoformat() == "2026-03-01") == (tier == 3)
+    assert cli("verify", bundle, "--rebuild", "--repo", repo.path).code == 0

@@ -1,4 +1,4 @@
-"""What a takedown covers: its content under every signature that it has had, or none."""
+"""What a takedown covers: its content under any signature or none, and the skills that ship it."""
 
 import posixpath
 import re
@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from skillpress.catalog.lineage import Lineage, Revision, locate_at
 from skillpress.settings.policy import Policy
-from skillpress.skill.content import content_digest
+from skillpress.skill.content import content_digest, nested_contents
 from skillpress.skill.location import Location
 from skillpress.skill.package import SKILL_MD
 from skillpress.source.history import History
+from skillpress.source.repository import Repository
 from skillpress.source.source import Source
 from skillpress.source.tree import ancestors
 
@@ -27,42 +28,58 @@ def fallen_versions(
     source: Source, policy: Policy, present: Iterable[tuple[str, Location]]
 ) -> list[Fallen]:
     """`present` has the source's skills, with their names."""
-    takedowns = policy.settings.release.takedowns
-    if not takedowns or source.history is None:
+    takedowns, history = policy.settings.release.takedowns, source.history
+    if not takedowns or history is None:
         return []
     # By name, since a plugin's manifest changes an id and leaves the content as it is.
     names = {it.skill.rpartition("/")[2] for it in takedowns}
-    lineage = Lineage(source)
+    lineage, repository = Lineage(source), history.repository
     revisions = {it for name, place in present if name in names for it in lineage.revisions(place)}
-    for edit in _edits_of(names, source.history):
-        if edit not in revisions and (
-            found := locate_at(source.history.repository, f"{edit.commit.id}^", edit.path, policy)
-        ):
-            revisions.update(lineage.revisions(found[1], before=edit.position))
+    for edit, existed in _edits_of(names, history):
+        commit = edit.commit.id + "^" * existed
+        if edit not in revisions and (found := locate_at(repository, commit, edit.path, policy)):
+            revisions.update(lineage.revisions(found[1], before=edit.position if existed else -1))
+    for commit, folder in _skills_around(revisions, repository):
+        if found := locate_at(repository, commit, folder, policy):
+            revisions.update(lineage.revisions(found[1]))
     versions = []
     for revision in sorted(revisions, key=lambda it: (it.position, it.path)):
-        if found := locate_at(source.history.repository, revision.commit.id, revision.path, policy):
+        if found := locate_at(repository, revision.commit.id, revision.path, policy):
             skill = found[1].load(found[0])
-            content = content_digest([file.entry for file in skill.files.values()])
-            versions.append((revision, skill.digest, content))
+            files = [file.entry for file in skill.files.values()]
+            versions.append((revision, skill.digest, content_digest(files), nested_contents(files)))
     reasons = {it.digest: it.reason for it in takedowns}
-    reasons |= {content: reasons[digest] for _, digest, content in versions if digest in reasons}
-    return [Fallen(*it, reasons[it[2]]) for it in versions if it[2] in reasons]
+    reasons |= {content: reasons[digest] for _, digest, content, _ in versions if digest in reasons}
+    return [
+        Fallen(revision, digest, content, reason)
+        for revision, digest, content, nested in versions
+        if (reason := next(filter(None, map(reasons.get, (content, *nested))), None))
+    ]
 
 
-def _edits_of(names: set[str], history: History) -> Iterator[Revision]:
-    """Each change to a SKILL.md that had one of the names: it may have removed or renamed it."""
+def _edits_of(names: set[str], history: History) -> Iterator[tuple[Revision, bool]]:
+    """Each change to a SKILL.md with one of the names, and whether that was there before it."""
     # Parsing every SKILL.md there has been would be slow, and the digests weed out a wrong guess.
     spellings = "|".join("[-/:]".join(map(re.escape, name.split("-"))) for name in names)
     declared = re.compile(rf"\bname\W+({spellings})(?![\w-])".encode())
     for position, step in enumerate(history.steps):
         for path, change in step.changes.items():
-            if change.before and posixpath.basename(path) == SKILL_MD:
-                folder = next(ancestors(path))
-                if posixpath.basename(folder) in names or declared.search(
-                    history.repository.read(change.before) or b""
-                ):
-                    yield Revision(step.commit, folder, position)
+            if posixpath.basename(path) == SKILL_MD:
+                folder, blob = next(ancestors(path)), change.before or change.after or ""
+                is_named = posixpath.basename(folder) in names
+                if is_named or declared.search(history.repository.read(blob) or b""):
+                    yield Revision(step.commit, folder, position), change.before is not None
+
+
+def _skills_around(revisions: set[Revision], repository: Repository) -> list[tuple[str, str]]:
+    """Each folder whose skill held one of these, with the last commit of theirs that has it."""
+    last = {
+        folder: revision.commit.id
+        for revision in sorted(revisions, key=lambda it: -it.position)
+        for folder in ancestors(revision.path)
+        if folder != "." and repository.read(f"{revision.commit.id}:{folder}/{SKILL_MD}")
+    }
+    return [(commit, folder) for folder, commit in last.items()]
 
 
 def reasons_by_digest(policy: Policy, fallen: Iterable[Fallen]) -> dict[str, str]:

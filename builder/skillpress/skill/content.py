@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from skillpress.base.digests import skill_digest
 from skillpress.formats.record import FileEntry
 from skillpress.skill.package import SIGNATURE_FILE, SKILL_MD
@@ -18,3 +20,14 @@ def content_files(files: Collection[FileEntry]) -> list[FileEntry]:
 
 def content_digest(files: Collection[FileEntry]) -> str:
     return skill_digest((file.path, file.mode, file.digest) for file in content_files(files))
+
+
+def nested_contents(files: Collection[FileEntry]) -> list[str]:
+    """The content digest of each skill among a skill's files, whether it is listed or not."""
+    prefixes = [it.path.removesuffix(SKILL_MD) for it in files if it.path.endswith(f"/{SKILL_MD}")]
+    return [
+        content_digest(
+            [replace(it, path=it.path[len(prefix) :]) for it in files if it.path.startswith(prefix)]
+        )
+        for prefix in prefixes
+    ]

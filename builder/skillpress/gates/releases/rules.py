@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
-from skillpress.skill.content import content_digest
+from skillpress.skill.content import content_digest, nested_contents
 
 _TAKEDOWN = f"""[[release.takedowns]]
 skill = "tables"
@@ -28,7 +28,7 @@ _VERSION = 'metadata:\n  version: "{}"'
 ).on_catalog
 def taken_down(view: CatalogView) -> Iterator[CatalogHit]:
     for record in view.records if view.taken_down else ():
-        digests = (record.digest, content_digest(record.files))
+        digests = (record.digest, content_digest(record.files), *nested_contents(record.files))
         if covered := next((it for it in digests if it in view.taken_down), None):
             yield CatalogHit(record, f"this content was taken down: {view.taken_down[covered]}")
 
