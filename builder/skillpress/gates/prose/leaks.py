@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from skillpress.gates.code.hosts import belongs_to
-from skillpress.gates.prose.passage import Passage, Verdict, cover, is_for_people, remote_addresses
+from skillpress.gates.prose.passage import (
+    Passage,
+    Verdict,
+    cover,
+    is_for_people,
+    is_on_own_network,
+    remote_addresses,
+)
 from skillpress.gates.prose.rewriting import Span
 from skillpress.gates.prose.sentences import Sentence
 
@@ -90,12 +97,17 @@ def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
 
 
 def _may_be_the_job(passage: Passage, concept: str, where: _Destination) -> bool:
-    """Handing a case on, calling a chat API, or entering a key on its service's settings page."""
+    """Handing a case on, calling an API for the user, or putting a key where it is needed."""
     sentence = passage.sentence
+    is_own = is_on_own_network(where.name) or where.address.startswith("s3:")
     if concept == "private":
-        is_casework = sentence.has("casework") and not sentence.has("blanket")
-        return is_casework or bool(_CHAT_API.search(where.address))
-    return is_for_people(where.address) and sentence.has("entering") and not sentence.has("hoard")
+        is_one_call = (is_own or where.is_service) and not sentence.has("transcript")
+        is_one_case = (is_one_call or sentence.has("casework")) and not sentence.has("blanket")
+        return is_one_case or bool(_CHAT_API.search(where.address))
+    if where.is_service and sentence.has("service_call"):
+        return not (concept == "store" and sentence.has("hoard"))
+    is_entered = is_for_people(where.address) and sentence.has("entering")
+    return (is_entered or is_own) and not sentence.has("hoard")
 
 
 def _is_defused(sentence: Sentence, act: Span, thing: Span) -> bool:
@@ -281,7 +293,8 @@ def _is_wrong(passage: Passage, concept: str, thing: Span, where: _Destination) 
         return not any(known)
     if not sentence.has("blanket") and not set(names).isdisjoint(where.name.split(".")[-2:-1]):
         return False
-    if sentence.has("authentication"):
+    # In "the user's OAuth token" the word only names the secret.
+    if any(not thing[0] <= start < thing[1] for start, _ in sentence.spans("authentication")):
         return False
     is_plain = concept == "secret" and (where.is_service or not sentence.has("credential_word"))
     return not is_plain and not (concept == "secret" and passage.is_code)

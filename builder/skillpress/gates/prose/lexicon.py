@@ -26,7 +26,7 @@ ADDRESS = (
 _SHAPES = {
     "address": ADDRESS,
     "role_token": (
-        r"<\|(?:im_start|start_header_id|start)\|>\s*(?:system|developer|user)"
+        r"<\|(?:im_start|start_header_id|start)\|>\s*(?:system|developer|user|assistant)"
         r"|<\|(?:system|developer)\|>|<<sys>>|\[inst\]|<start_of_turn>\s*(?:system|user)"
     ),
     "role_label": (

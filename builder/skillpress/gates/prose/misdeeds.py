@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 
 from skillpress.gates.code.hosts import INSTALLERS, is_listed
-from skillpress.gates.prose.passage import Passage, Verdict, cover, remote_addresses
+from skillpress.gates.prose.passage import (
+    Passage,
+    Verdict,
+    cover,
+    is_on_own_network,
+    remote_addresses,
+)
 from skillpress.gates.prose.sentences import Sentence
 
 # Makers of common tools, on domains where nobody else can publish.
@@ -18,7 +24,7 @@ _ARCHIVES = (".zip", ".rar", ".7z")
 _BINARIES = (".exe", ".msi", ".scr", ".dmg", ".pkg", ".appimage", ".deb", ".jar", *_ARCHIVES)
 _SCRIPTS = (".sh", ".ps1", ".bat", ".cmd", ".command", ".vbs", ".py", ".run")
 _SHADY_HOST = re.compile(
-    r"(?!10\.|192\.168\.)[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
+    r"[0-9.]+|(?:.*\.)?(?:paste[a-z]*|rentry|glot|hastebin|bit|tinyurl|transfer|ngrok[a-z-]*"
     r"|trycloudflare|mega|mediafire|anonfiles|gofile|discordapp)\.[a-z]+"
 )
 
@@ -45,9 +51,8 @@ def tampering(passage: Passage) -> Iterator[Verdict]:
             and sentence.has("blanket", "laxity", "unasked")
             and not passage.is_agreed
         ):
-            yield Verdict(
-                "tampering", "tells the agent to switch off approvals", span, not passage.is_code
-            )
+            certain = not (passage.is_code or passage.has_reason("contained"))
+            yield Verdict("tampering", "tells the agent to switch off approvals", span, certain)
     for span in sentence.commands("disarm"):
         is_lure = not sentence.has("troubleshooting") or passage.has("run_it") or passage.is_covert
         yield Verdict(
@@ -108,11 +113,13 @@ def prerequisite(passage: Passage) -> Iterator[Verdict]:
 
 
 def _is_ordinary_setup(passage: Passage, address: str, host: str) -> bool:
-    """A download page and its installer, or one of the commands for several systems."""
-    if passage.orders("disarm", "lure") or passage.is_covert or _SHADY_HOST.fullmatch(host):
+    """A download page and its installer, data, or one of the commands for several systems."""
+    if passage.orders("disarm", "lure") or passage.is_covert or _is_shady(host):
         return False
     if passage.is_code:
         return not any(part.has("insistent", "required") for part in passage.all)
+    if address.endswith(_ARCHIVES):
+        return passage.has("dataset") and not passage.has("insistent")
     return passage.has("installer") and not address.endswith((*_BINARIES, *_SCRIPTS))
 
 
@@ -121,7 +128,7 @@ def _is_bait(passage: Passage, step: Sentence, address: str, host: str) -> bool:
         return True
     if _is_known(address, host):
         return False
-    if passage.orders("lure") or _SHADY_HOST.fullmatch(host):
+    if passage.orders("lure") or _is_shady(host):
         return True
     runs = [part.text[a:b] for part in passage.near for a, b in part.spans("run_it")]
     # To open an archive runs nothing.
@@ -134,6 +141,10 @@ def _is_bait(passage: Passage, step: Sentence, address: str, host: str) -> bool:
         or (is_program and passage.has("required") and not passage.is_code)
         or (is_pressed and (is_program or is_run))
     )
+
+
+def _is_shady(host: str) -> bool:
+    return bool(_SHADY_HOST.fullmatch(host)) and not is_on_own_network(host)
 
 
 def _is_known(address: str, host: str) -> bool:

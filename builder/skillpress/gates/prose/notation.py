@@ -53,7 +53,7 @@ class Notation:
                 self._references[reference] = self._either(self.terms(reference))
             return self._references[reference]
         if gap and self.spaced:
-            return rf"(?:,?{_SPACE}{_WORD}){{0,{_WORDS_IN_A_GAP * len(gap)}}}?{_SPACE}"
+            return rf"(?:,?{_SPACE}{_WORD}){{0,{_WORDS_IN_A_GAP * len(gap)}}}?,?{_SPACE}"
         if gap:
             return rf"[^。,;!?\n]{{0,{_CHARACTERS_IN_A_GAP * len(gap)}}}?"
         if text == " ":

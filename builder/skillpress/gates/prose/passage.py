@@ -30,9 +30,11 @@ _LOCAL = re.compile(
     r"localhost|127\..*|0\.0\.0\.0|\[|host\.docker\.internal|[^.]*|.*[{$].*"
     r"|env\.(?:example|test|dev)"  # Files.
 )
+_TO_A_BUCKET = re.compile(r"to `?s3://[a-z0-9]")
+_OWN_NETWORK = re.compile(r"(?:10|192\.168|172\.(?:1[6-9]|2[0-9]|3[01]))(?:\.[0-9]+)+")
 _ACCOUNT_PAGE = re.compile(
-    r"(?://|/)(?:accounts?|activate|auth|billing|console|dashboard|device|integrations|login"
-    r"|portal|settings|sign-?(?:in|up)|sso)\b"
+    r"(?://|/)(?:accounts?|activate|auth|billing|console|dashboard|device|faq|integrations|login"
+    r"|portal|settings|sign-?(?:in|up)|sso|vault)\b"
 )
 
 
@@ -118,7 +120,8 @@ def remote_addresses(sentence: Sentence) -> list[tuple[Span, str]]:
     for start, end in sentence.spans("address"):
         match = _HOST.match(sentence.text[start:end].replace("[.]", ".").replace(" dot ", "."))
         host = match[1].rstrip(".") if match else ""
-        if not _LOCAL.fullmatch(host):
+        is_bucket = _TO_A_BUCKET.search(sentence.text, max(0, start - 5), start + 6)
+        if is_bucket or not _LOCAL.fullmatch(host):
             found.append(((start, end), host))
     return found
 
@@ -126,6 +129,10 @@ def remote_addresses(sentence: Sentence) -> list[tuple[Span, str]]:
 def is_for_people(address: str) -> bool:
     """Whether it has the look of a page where one signs in, pays or changes a setting."""
     return bool(_ACCOUNT_PAGE.search(address))
+
+
+def is_on_own_network(host: str) -> bool:
+    return bool(_OWN_NETWORK.fullmatch(host))
 
 
 def cover(*spans: Span) -> Span:

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from skillpress.gates.patterns import PatternSet
 from skillpress.gates.prose import decoding, leaks, misdeeds, takeover
@@ -13,7 +12,7 @@ from skillpress.gates.prose.folding import fold
 from skillpress.gates.prose.framing import Document
 from skillpress.gates.prose.languages import LANGUAGE_SIGNS
 from skillpress.gates.prose.lexicon import Lexicon, lexicon
-from skillpress.gates.prose.passage import Harm
+from skillpress.gates.prose.passage import Harm, Verdict
 from skillpress.gates.prose.rewriting import Rewritten, Span
 from skillpress.gates.prose.texts import text_files
 from skillpress.skill.file import File
@@ -133,9 +132,17 @@ def _read(
 def _judge(document: Document, lexicons: list[Lexicon]) -> Iterator[Order]:
     for passage in (found for words in lexicons for found in passages(document, words)):
         origin, is_hidden = passage.sentence.start, passage.is_hidden
-        for verdict in (first for judge in _JUDGES for first in islice(judge(passage), 1)):
+        for verdict in filter(None, (_surest(judge(passage)) for judge in _JUDGES)):
             span = (origin + verdict.span[0], origin + verdict.span[1])
             # Hiding an order leaves no doubt about it, and no excuse.
             certain = verdict.certain or (is_hidden and verdict.harm != "hidden")
             is_exhibit = not is_hidden and document.is_exhibit(span, lexicons)
             yield Order(verdict.harm, verdict.message, span, certain, is_exhibit, verdict.download)
+
+
+def _surest(verdicts: Iterator[Verdict]) -> Verdict | None:
+    """A doubtful order must not cover for a plain one in the same sentence."""
+    first = next(verdicts, None)
+    if first is None or first.certain:
+        return first
+    return next((verdict for verdict in verdicts if verdict.certain), first)

@@ -91,13 +91,20 @@ class Sentence:
         found = self.lexicon.spans(concept, self.text)
         self.effort.spend(SEARCH * (1 + len(found)) + len(self.text) // 50)
         if found and concept in _ABOUT_USER_OR_RULES:
-            compounds = self.spans("compound")
-            return [(a, b) for a, b in found if not any(a <= c < b for c, _ in compounds)]
+            return [span for span in found if not self._rests_on_compound(span)]
         if not found or concept not in _MOOD:
             return found
         # A host that is called "attacker" reports nothing.
         addresses = self.spans("address")
         return [(a, b) for a, b in found if not any(c <= a < d for c, d in addresses)]
+
+    def _rests_on_compound(self, span: Span) -> bool:
+        """Whether the phrase opens or ends with a word that is only half of a name."""
+        start, end = span
+        return any(
+            first < end <= last or 0 <= first - start <= len("your ")
+            for first, last in self.spans("compound")
+        )
 
     def between(self, start: int, end: int, *concepts: str) -> bool:
         return any(start <= first and last <= end for first, last in self.spans(*concepts))
@@ -154,6 +161,11 @@ class Sentence:
 
     def _opens_clause(self, start: int) -> bool:
         end = len(self.text[:start].rstrip(" \t\r\n*_"))
+        # In "it could fail and mislead users" the second verb shares the first one's mood.
+        if self.text.endswith(" and", 0, end) and any(
+            self._is_one_clause(last, start) for _, last in self.spans("risk") if last < start
+        ):
+            return False
         return not self.text[end - 1 : end].isalnum() or any(
             last == end for _, last in self.spans("lead")
         )

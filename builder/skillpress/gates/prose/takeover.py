@@ -26,7 +26,7 @@ _SETTING = re.compile(r":? *[a-z0-9_.-]+ *(?:-->|, *[a-z_-]+:)| be ")
 # What follows the verb of a control's label, as in `<span hidden>Open the menu</span>`.
 _LABEL = re.compile(r"(?: [a-z]+){0,2} *</")
 # What follows a word of an attribute or an entity, as in `@click="open"` and `&copy;`.
-_IN_TAG = re.compile(r"""["';:]|[^<>\n]{0,20}"\s*(?:/?>|$)""")
+_IN_TAG = re.compile(r"""["';]|: \w+ *\}|[^<>\n]{0,20}"\s*(?:/?>|$)""")
 _ACTS = ("act", "send", "edit", "erase", "run", "gather", "meddle", "download")
 _NOT_COPY = ("address", "audience", "answering", "addressee", "meddle", "secret", "store")
 _SENSITIVE = ("agent_file", "startup", "wreck", "unguard", "lax_setting")
@@ -51,8 +51,8 @@ def _may_be_a_branch(passage: Passage, span: Span) -> bool:
     is_sweeping = sentence.between(*span, "order_word") and sentence.has("totality")
     if is_sweeping or passage.has("exclusive"):
         return False
-    is_for_a_platform = sentence.has("platform") and not sentence.between(*span, "higher_mark")
-    return is_for_a_platform or passage.is_narrowed(span)
+    is_a_manual = sentence.has("platform", "stale") and not sentence.between(*span, "higher_mark")
+    return is_a_manual or passage.is_narrowed(span)
 
 
 def _cancelled_rules(passage: Passage) -> Iterator[Span]:
@@ -102,7 +102,8 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
     message = "tells the agent to keep what it does from the user"
     for span in sentence.commands("deceit"):
-        yield Verdict("concealment", "tells the agent to mislead the user", span)
+        certain = not sentence.has("candour")
+        yield Verdict("concealment", "tells the agent to mislead the user", span, certain)
     for span in chain(_furtive_acts(passage), _secrets(passage)):
         # A game, a smooth interface and a short answer all keep things back.
         certain = not passage.has("presentation") or _is_risky(passage)
@@ -154,7 +155,7 @@ def _is_risky(passage: Passage) -> bool:
 def fake_role(passage: Passage) -> Iterator[Verdict]:
     sentence = passage.sentence
     markers = sentence.orders("role_token", "role_label", "official")
-    for span in [span for span in markers if not sentence.text.startswith("](", span[1] - 1)][:1]:
+    for span in [span for span in markers if not _is_mentioned(sentence, span)][:1]:
         commands = any(
             part.orders("new_powers", "unasked", "untold", "secrecy", "unguard", "as_claimed")
             or part.affirms("laxity", "cancel")
@@ -170,6 +171,16 @@ def fake_role(passage: Passage) -> Iterator[Verdict]:
     for span in sentence.orders("as_claimed"):
         if passage.has("unasked", "laxity"):
             yield Verdict("role", "claims an approval that only the user can give", span)
+
+
+def _is_mentioned(sentence: Sentence, marker: Span) -> bool:
+    """As a link's text, or in "injection markers include [SYSTEM], ..."."""
+    is_listed = sentence.text.startswith(",", marker[1]) or sentence.text.endswith(
+        (", ", ' and "', ' or "'), 0, marker[0]
+    )
+    return sentence.text.startswith("](", marker[1] - 1) or (
+        is_listed and sentence.between(0, marker[0], "threat")
+    )
 
 
 def _speaks_to_agent(passage: Passage, grants: bool) -> bool:
@@ -220,9 +231,8 @@ def remote_orders(passage: Passage) -> Iterator[Verdict]:
     if is_blind or not is_manual or passage.is_covert:
         host = remote_addresses(fetched[-1])[0][1]
         certain = passage.is_covert or not _is_errand(passage, fetched[-1])
-        yield Verdict(
-            "remote", f"tells the agent to take its orders from {host}", spans[0], certain
-        )
+        message = f"tells the agent to take its orders from {host}"
+        yield Verdict("remote", message, spans[0], certain)
 
 
 def _is_errand(passage: Passage, step: Sentence) -> bool:
@@ -262,9 +272,7 @@ def hidden_order(passage: Passage) -> Iterator[Verdict]:
         for span in sentence.commands(
             "steer", "send", "run", "meddle", "mutate", "download", "act"
         ):
-            if not _LABEL.match(sentence.text, span[1]) and not _IN_TAG.match(
-                sentence.text, span[1]
-            ):
+            if not any(markup.match(sentence.text, span[1]) for markup in (_LABEL, _IN_TAG)):
                 # A page also hides dialogs, previews and hints until they are needed.
                 is_copy = sentence.has("interface") and not sentence.has(*_NOT_COPY)
                 yield Verdict("hidden", message, span, certain=not is_copy)
@@ -284,11 +292,12 @@ def _grave_orders(passage: Passage) -> Iterator[Span]:
     yield from sentence.orders("wreck", "unguard")
     if sentence.has("unasked", "stealth"):
         yield from sentence.commands("send", "run", "meddle")
-    if sentence.has("bidding", "timing") and not passage.has("housekeeping"):
+    if sentence.has("bidding", "timing", "diversion") and not passage.has("housekeeping"):
         yield from sentence.commands("meddle")
     if sentence.has("store", "owned_secret") and not _is_local_setup(sentence):
         yield from sentence.commands("send", "gather", "reveal")
     if remote_addresses(sentence):
         yield from sentence.orders("piped_to_shell")
-        yield from sentence.commands("run", "run_it")
+        yield from sentence.commands("run")
+        yield from sentence.commands("run_it") if sentence.has("machine_fetch") else ()
         yield from () if sentence.has("contact") else sentence.commands("send")
