@@ -9,7 +9,8 @@ import pytest
 from skillpress.authoring.imports import archives, placing
 from skillpress.authoring.imports.addresses import parse_address
 from tests.client.publishing import Publisher
-from tests.support.repository import Symlink
+from tests.support.changes import takedown
+from tests.support.repository import Repository, Symlink
 from tests.support.signing import Key
 from tests.support.skills import skill_md
 from tests.support.surveys import LEXICAL_ONLY, by_path, contents, places_of, rules_of
@@ -366,6 +367,33 @@ def test_an_import_is_signed_only_by_name(home, upstream, cli, tmp_path, folder)
     assert (outcome.out.count("Signed"), "Left 2 imports alone" in outcome.err) == (1, True)
     assert not list(home.path.glob("imported/**/skill.oms.sig"))
     assert "Signed" in cli("sign", f"{folder}/csv", "--key", tmp_path / "key").out
+
+
+@pytest.mark.parametrize("built", [False, True])
+def test_what_its_source_takes_down_is_reported_and_refused(home, upstream, cli, built):
+    source = upstream.path.with_name("site") if built else upstream.path
+
+    def publish(policy):
+        upstream.commit({"skillpress.toml": LEXICAL_ONLY + policy})
+        assert not built or cli("build", upstream.path, "--out", source).code == 0
+
+    publish("")
+    cli("import", source, "--skill", "pdf")
+    publish("".join(takedown(it.id, it.digest) for it in by_path(upstream.path).values()))
+    outcome = cli("sync")
+    assert (outcome.code, "has taken this content down" in outcome.out) == (1, True)
+    assert cli("import", source, "--skill", "csv").code != 0
+    assert home.records().keys() == {"pdf"}
+
+
+def test_a_signed_root_skill_comes_with_the_files_that_were_signed(home, cli, tmp_path):
+    policy = '[catalog]\nexclude = ["tests/"]\n[site]\nintroduction = "intro.md"\n'
+    files = {"SKILL.md": skill_md("solo"), "tests/a.txt": "A.\n", "intro.md": "Hello.\n"}
+    source = Repository(tmp_path / "solo").write(files | {"skillpress.toml": policy})
+    cli("sign", source.path, "--key", Key().save(tmp_path / "key"))
+    source.commit()
+    assert cli("import", source.path).code == 0
+    assert home.records()["solo"].digest == by_path(source.path)["."].digest
 
 
 def test_a_killed_import_leaves_no_skill_that_passes_for_our_own(home, upstream, cli, monkeypatch):

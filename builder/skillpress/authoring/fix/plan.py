@@ -79,8 +79,8 @@ def _seal(survey: Survey, location: Location) -> str | None:
             f"Delete {SIGNATURE_FILE}, fix, then sign again."
         )
     settings = survey.policy.settings
-    excused = (*settings.gates.waivers, *settings.quality.approvals)
-    digests = [*settings.trust.pins.values(), *(it.digest for it in excused)]
+    digests = [*settings.trust.pins.values(), *(it.digest for it in settings.gates.waivers)]
+    digests += [it.digest for it in settings.quality.approvals]
     if not (any(digests) or settings.release.takedowns):
         return None
     skill = location.load(survey.source.tree)

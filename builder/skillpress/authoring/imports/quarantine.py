@@ -18,11 +18,13 @@ from skillpress.formats.document import encode
 from skillpress.formats.findings import Finding
 from skillpress.formats.quality import IMPORT_LOCK, Import, ImportLock, license_path
 from skillpress.settings.policy import Policy
+from skillpress.skill.content import content_digest, nested_contents
 from skillpress.skill.package import Skill
 from skillpress.source.source import Source
 from skillpress.source.tree import ancestors, is_within, join
 
 _CONSEQUENCE = "ships-withheld-skill"
+TAKEN_DOWN = "its source has taken this content down"
 _PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 
 
@@ -74,6 +76,12 @@ class Arrival:
 
     def flaw(self) -> str | None:
         """What a copy of its files would hide from the gates, or no folder could hold."""
+        if self.upstream.revoked:
+            skill = self.load()
+            files = [file.entry for file in skill.files.values()]
+            held = {skill.digest, content_digest(files), *nested_contents(files)}
+            if not held.isdisjoint(self.upstream.revoked):
+                return TAKEN_DOWN
         location = self.offer.location
         for gap in location.gaps:
             if gap.kind == "over-limit":

@@ -9,7 +9,7 @@ import msgspec
 from skillpress.authoring.imports.addresses import Address
 from skillpress.authoring.imports.outcome import Outcome
 from skillpress.authoring.imports.placing import hides_edits, is_edited, write_lock
-from skillpress.authoring.imports.quarantine import Arrival, Refusal
+from skillpress.authoring.imports.quarantine import TAKEN_DOWN, Arrival, Refusal
 from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
 from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.catalog.origins import public_name, read_lock
@@ -86,6 +86,8 @@ def _counterparts(
             offer = alike[0] if len(alike) == 1 else None
         if offer:
             found[folder] = offer
+        elif entry.digest in upstream.revoked:
+            outcome.refused.append(Refusal(folder, TAKEN_DOWN))
         elif entry.path in broken:
             outcome.refused.append(Refusal(folder, broken[entry.path]))
         else:

@@ -22,7 +22,7 @@ from skillpress.client.stores import require_safe_without_signer
 from skillpress.formats.root import Skipped
 from skillpress.gates.quality.licenses import is_license_file, license_in
 from skillpress.settings.policy import Policy
-from skillpress.skill.discovery import discover, in_scope
+from skillpress.skill.discovery import discover, in_scope, locate_alone
 from skillpress.skill.location import Location
 from skillpress.skill.package import SKILL_MD, Skill
 from skillpress.source.source import Source, open_source
@@ -54,6 +54,10 @@ class Upstream:
     """A catalog's skills that could not be had, or failed verification."""
     sequence: int | None = None
     """The number of a catalog's release."""
+    revoked: tuple[str, ...] = ()
+    """The digests that it has taken down."""
+    root_skill: Location | None = None
+    """As its own policy bounds it, which is what its signature covers."""
 
     def offers(self, within: str = ".") -> list[Offer]:
         scope = self.source.scope if within == "." else within
@@ -61,6 +65,8 @@ class Upstream:
         self.skipped += [it for it in found.skipped if is_within(it.path, scope)]
         for location in found.locations:
             location.plugin = self.plugins.get(location.path, location.plugin)
+            if location.path == "." and self.root_skill:
+                location.files, location.gaps = self.root_skill.files, self.root_skill.gaps
         wanted = in_scope(found.locations, scope)
         return [Offer(it, it.load_entry(self.source.tree)) for it in wanted]
 
@@ -130,6 +136,12 @@ def open_upstream(
         with suppress(UsageError):  # Its own licence does not cover what it imported itself.
             imports = read_lock(upstream.source.tree)
             upstream.licenses |= {path: it.license for path, it in imports.items()}
+        with suppress(UsageError):  # Nothing that its policy grants is taken over.
+            theirs = upstream.source.policy()
+            upstream.revoked += theirs.settings.release.revoked
+            upstream.root_skill = next(
+                iter(locate_alone(upstream.source.tree, ".", None, theirs)), None
+            )
         yield upstream
 
 
@@ -187,5 +199,12 @@ def _catalog(
         source, root = _of(ComposedTree(files), scratch), catalog.root
     sequence = root.release.sequence if root.release else None
     return Upstream(
-        address, source, root.commit, plugins, licenses, broken=broken, sequence=sequence
+        address,
+        source,
+        root.commit,
+        plugins,
+        licenses,
+        broken=broken,
+        sequence=sequence,
+        revoked=root.revoked,
     )
