@@ -170,7 +170,9 @@ def _sign_batch(batch: _Batch, signer: Signer, force: bool) -> Iterator[Outcome]
             pending = pending - ready
     with open_source(batch.opened_at) as source:
         policy = source.policy()
-        for location in discover(source, policy).locations:
+        locations = discover(source, policy).locations
+        owners = owners_of_borrowed_files(locations)
+        for location in locations:
             path = location.path
             touched = SIGNATURE_FILE in location.files and signed & set(owners.get(path, ()))
             if path in batch.wanted or touched:

@@ -367,6 +367,7 @@ def test_an_import_is_signed_only_by_name(home, upstream, cli, tmp_path, folder)
     assert (outcome.out.count("Signed"), "Left 2 imports alone" in outcome.err) == (1, True)
     assert not list(home.path.glob("imported/**/skill.oms.sig"))
     assert "Signed" in cli("sign", f"{folder}/csv", "--key", tmp_path / "key").out
+    assert cli("sign", folder, "--key", tmp_path / "key").code == 0
 
 
 @pytest.mark.parametrize("built", [False, True])
