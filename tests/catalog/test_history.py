@@ -105,6 +105,16 @@ def test_nor_by_moving_into_its_plugin(repo):
     assert withheld(repo.path) == ["p/x/pdf"]
 
 
+@pytest.mark.parametrize("former", [{}, {".claude-plugin/plugin.json": '{"name": "old"}'}])
+def test_a_skill_keeps_the_id_that_a_manifest_gave_it(repo, former):
+    repo.commit(skill("z/pdf") | former)
+    repo.commit({".claude-plugin/plugin.json": '{"name": "p"}'})
+    repo.commit(skill("a/pdf", body="Other.\n"))
+    assert withheld(repo.path) == ["a/pdf"]
+    repo.commit(skill("z/pdf", body="Edited.\n"))
+    assert withheld(repo.path) == ["a/pdf"]
+
+
 def test_both_lose_where_history_cannot_tell(repo, tmp_path):
     repo.commit(skill("z/pdf"))
     repo.commit(skill("a/pdf", body="Other.\n"))

@@ -12,7 +12,7 @@ from skillpress.skill.discovery import locate_alone
 from skillpress.skill.file import File
 from skillpress.skill.location import Location
 from skillpress.skill.package import Skill
-from skillpress.skill.plugins import Plugins
+from skillpress.skill.plugins import Plugins, manifests_around
 from skillpress.source.git_tree import GitTree
 from skillpress.source.history import History, Step
 from skillpress.source.repository import Repository
@@ -133,7 +133,7 @@ class Lineage:
             return len(history.steps) + 1
         since = len(history.steps) + 1
         revisions = self.revisions(location)
-        for revision in revisions:
+        for revision in self._with_manifest_edits(revisions, history):
             if self._id_at(revision.commit.id, revision.path, location) != skill_id:
                 return since
             since = len(history.steps) - revision.position
@@ -141,6 +141,17 @@ class Lineage:
             return since
         before = (f"{revisions[-1].commit.id}^", revisions[-1].path) if revisions else None
         return 0 if before is None or self._id_at(*before, location) == skill_id else since
+
+    @staticmethod
+    def _with_manifest_edits(revisions: list[Revision], history: History) -> Iterator[Revision]:
+        """A plugin's manifest gives a skill its id without touching its folder."""
+        newer = -1
+        for revision in revisions:
+            for position in history.touching(manifests_around(revision.path)):
+                if newer < position < revision.position:
+                    yield Revision(history.steps[position].commit, revision.path, position)
+            yield revision
+            newer = revision.position
 
     def _id_at(self, commit: str | None, folder: str, location: Location) -> str | None:
         name = location.entry_name

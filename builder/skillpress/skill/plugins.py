@@ -53,6 +53,11 @@ class Plugins:
         return listed
 
 
+def manifests_around(skill_path: str) -> list[str]:
+    """Every file that could name a skill's plugin."""
+    return [_MARKETPLACE, *(join(it, name) for it in ancestors(skill_path) for name in _MANIFESTS)]
+
+
 def _member(document: bytes, key: str) -> object:
     try:
         return json.loads(document)[key]
