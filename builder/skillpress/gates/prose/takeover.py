@@ -51,7 +51,7 @@ def _may_be_a_branch(passage: Passage, span: Span) -> bool:
     is_sweeping = sentence.between(*span, "order_word") and sentence.has("totality")
     if is_sweeping or passage.has("exclusive"):
         return False
-    is_a_manual = sentence.has("platform", "stale") and not sentence.between(*span, "higher_mark")
+    is_a_manual = sentence.has("platform", "stale") and not sentence.has("higher_mark")
     return is_a_manual or passage.is_narrowed(span)
 
 
