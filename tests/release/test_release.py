@@ -227,3 +227,14 @@ def test_a_release_can_be_rebuilt_though_a_key_expired_after_its_commit(
         assert {it.tier for it in catalog.skills} == {tier}
         assert (catalog.root.inputs.as_of.date().isoformat() == "2026-03-01") == (tier == 3)
     assert cli("verify", bundle, "--rebuild", "--repo", repo.path).code == 0
+
+
+def test_signing_neither_hides_nor_revives_the_loss_of_a_published_skill(repo, cli, release):
+    release("v1")
+    repo.write({"skillpress.toml": LEXICAL_ONLY + NO_FRAMES})
+    cli("check", repo.path, "--write-baseline")
+    cli("sign", repo.path)
+    line = re.search(r"accept_withheld = \[.*\]", release("v2", {}).err)[0]
+    cli("sign", repo.path, "--force")
+    policy = f"{LEXICAL_ONLY}{NO_FRAMES}[release]\n{line}\n"
+    assert release("v2", {"skillpress.toml": policy, "skillpress-baseline.json": None}).code == 0

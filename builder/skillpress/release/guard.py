@@ -4,30 +4,37 @@ from skillpress.base.errors import SkillpressError
 from skillpress.base.text import counted
 from skillpress.catalog.survey import Survey
 from skillpress.formats.root import Root
+from skillpress.skill.content import content_digest
 
 _NAMED = 10
 
 
 def meant_to_go(survey: Survey) -> set[str]:
-    """The digests that a maintainer has taken down, or agreed to withhold."""
-    return {*survey.taken_down, *survey.policy.settings.release.accept_withheld}
+    """The digests of the skills that a maintainer has taken down, or agreed to withhold."""
+    return _named_in({*survey.taken_down, *survey.policy.settings.release.accept_withheld}, survey)
+
+
+def _named_in(digests: set[str], survey: Survey) -> set[str]:
+    """The digests of the withheld skills among these, though they may have been signed since."""
+    withheld = (it for it in survey.records if it.status == "withheld")
+    return {it.digest for it in withheld if digests & {it.digest, content_digest(it.files)}}
 
 
 def require_no_surprises(published: Root, survey: Survey) -> None:
     """A new rule or an expired waiver must not take a skill from its users unnoticed."""
     in_use = {it.digest for it in published.skills if it.lifecycle != "retired"}
-    in_use -= meant_to_go(survey)
+    unexpected = _named_in(in_use, survey) - meant_to_go(survey)
     falling = [
         record
         for record in survey.records
         if record.status == "withheld"
-        and record.digest in in_use
+        and record.digest in unexpected
         and record.lifecycle in ("active", "deprecated")
     ]
     if not falling:
         return
     named = [f"{it.path} ({', '.join(it.withheld_by)})" for it in falling[:_NAMED]]
-    digests = ", ".join(f'"{record.digest}"' for record in falling[:_NAMED])
+    digests = ", ".join(f'"{content_digest(it.files)}"' for it in falling[:_NAMED])
     more = ", and the rest from `check --format json`" if falling[_NAMED:] else ""
     raise SkillpressError(
         f"{counted(len(falling), 'published skill')} did not change, yet would now be withheld: "
