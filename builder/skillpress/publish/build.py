@@ -15,7 +15,7 @@ from skillpress.formats.document import encode
 from skillpress.formats.findings import Finding
 from skillpress.formats.quality import Score
 from skillpress.formats.record import Artifact, Card, SkillRecord
-from skillpress.formats.root import Inputs, Listing, Release, Root, Withheld
+from skillpress.formats.root import Inputs, Listing, Release, Root, Skipped, Withheld
 from skillpress.publish.archive import zip_of
 from skillpress.publish.discovery import discovery_index, llms_txt
 from skillpress.publish.marketplace import marketplace
@@ -24,6 +24,8 @@ from skillpress.publish.schemas import schemas
 from skillpress.publish.site import write_site
 from skillpress.search.build import BuiltIndex, IndexBuilder
 from skillpress.trust.provenance import statement_for
+
+_UNSEEN = ("draft", "disabled")
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def write_catalog(
             for it in records
         ),
         withheld=_withheld(survey),
-        skipped=tuple(survey.skipped),
+        skipped=_skipped(survey),
         artifacts={path: output.write(path, data) for path, data in documents.items()},
     )
     if (plugins := marketplace(root, usable)) is not None:
@@ -162,8 +164,13 @@ def _withheld(survey: Survey) -> tuple[Withheld, ...]:
     return tuple(
         Withheld(it.path, it.digest, it.withheld_by)
         for it in survey.records
-        if it.status == "withheld" and it.lifecycle not in ("draft", "disabled")
+        if it.status == "withheld" and it.lifecycle not in _UNSEEN
     )
+
+
+def _skipped(survey: Survey) -> tuple[Skipped, ...]:
+    kept_back = {path for it in survey.records if it.lifecycle in _UNSEEN for path in it.mirrors}
+    return tuple(it for it in survey.skipped if it.path not in kept_back)
 
 
 def _identity(survey: Survey) -> str:

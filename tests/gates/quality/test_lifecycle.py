@@ -26,6 +26,7 @@ def built(tmp_path_factory):
     repo = Repository(tmp_path_factory.mktemp("lifecycle") / "repo")
     for name, status in (STATES | {"elmtree": "active"}).items():
         repo.write(tree_skill(name, status))
+        repo.write({f".claude/{path}": text for path, text in tree_skill(name, status).items()})
     settings = '[catalog]\ndisabled = ["elmtree"]\nrepository = "https://git.example/a/b"\n'
     repo.commit({"skillpress.toml": settings + LEXICAL_ONLY})
     out = repo.path.parent / "catalog"
