@@ -115,6 +115,17 @@ def test_a_skill_keeps_the_id_that_a_manifest_gave_it(repo, former):
     assert withheld(repo.path) == ["a/pdf"]
 
 
+def test_a_branch_that_merged_its_base_is_still_the_newcomer(repo, cli):
+    repo.commit(skill("other"))
+    repo.git("checkout", "-qb", "branch")
+    repo.commit(skill("a/pdf", body="Other.\n"))
+    repo.git("checkout", "-q", "main")
+    repo.commit(skill("z/pdf"))
+    repo.git("checkout", "-q", "branch")
+    repo.git("merge", "-q", "--no-edit", "main")
+    assert "withheld a/pdf: duplicate-id" in cli("check", repo.path, "--base", "main").out
+
+
 def test_both_lose_where_history_cannot_tell(repo, tmp_path):
     repo.commit(skill("z/pdf"))
     repo.commit(skill("a/pdf", body="Other.\n"))

@@ -34,6 +34,10 @@ def duplicate_id(view: CatalogView) -> Iterator[CatalogHit]:
         if len(rivals) == 1:
             continue
         since = {record.path: view.named_since(record) or 0 for record in rivals}
+        # A branch that has merged its base in sees the base's skills arrive after its own.
+        holder = view.base.get(rivals[0].id) if view.base else None
+        if holder and holder.status == "published" and holder.path in since:
+            since[holder.path] = -1
         first, second, *_ = rivals = sorted(rivals, key=lambda record: since[record.path])
         tied = since[first.path] == since[second.path]
         for record in rivals if tied else rivals[1:]:
