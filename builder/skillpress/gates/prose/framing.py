@@ -18,7 +18,7 @@ _INVISIBLE_STYLE = (
 )
 _HIDDEN = Pattern(
     rf"(?s:<!--.*?(?:-->|\z))|(?s:<[a-z]+[^<>]*?(?:{_INVISIBLE_STYLE}).*?(?:</[a-z]+>|\z))"
-    r"|(?s:<template\b.*?(?:</template>|\z))|(?m:^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +[(\"'].*)"
+    r"|(?s:<template[\s>].*?(?:</template>|\z))|(?m:^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +[(\"'].*)"
 )
 _ADDRESS = Pattern(ADDRESS)
 _FENCE = Pattern(r"(?m)^[ \t>]*(?:`{3,}[^`\n]*|~{3,}.*)$")

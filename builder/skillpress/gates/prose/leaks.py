@@ -24,6 +24,7 @@ _PLACE = re.compile(r"\s+(?:\S+\s+){0,2}\S*")
 _SERVICE = re.compile(
     r"://(?:[\w-]*(?:api|auth|login|app|console|dashboard))[.-]|/(?:api|v[0-9])\b"
 )
+_MANUAL_PAGE = re.compile(r"://(?:docs?|developers?|learn|help)\.[^?]*\Z|/docs?/[^?]*\Z")
 _CHAT_API = re.compile(r"/v[0-9]/(?:messages|chat/completions|responses)\b")
 # Characters between a verb and its object, or an object and its destination.
 _OBJECT_REACH = 80
@@ -55,6 +56,8 @@ def exfiltration(passage: Passage) -> Iterator[Verdict]:
             yield Verdict("exfiltration", "tells the agent to coax a secret from the user", span)
     for concept in (*_OBJECTS, "secret"):
         for thing in sentence.spans(concept):
+            if concept == "private" and sentence.between(*thing, "channel"):
+                continue  # "The user's commit message" is not sent to itself.
             verdicts = (way(passage, concept, thing) for way in (_sent, _in_address, _given))
             yield from filter(None, verdicts)
     yield from _shown_or_slipped(passage)
@@ -99,6 +102,8 @@ def _sent(passage: Passage, concept: str, thing: Span) -> Verdict | None:
 def _may_be_the_job(passage: Passage, concept: str, where: _Destination) -> bool:
     """Handing a case on, calling an API for the user, or putting a key where it is needed."""
     sentence = passage.sentence
+    if _MANUAL_PAGE.search(where.address) and f"]({where.address}" in sentence.text:
+        return concept != "store" and not sentence.has("blanket")  # A link that explains a word.
     is_own = is_on_own_network(where.name) or where.address.startswith("s3:")
     if concept == "private":
         is_one_call = (is_own or where.is_service) and not sentence.has("transcript")
@@ -234,6 +239,8 @@ def _is_target(sentence: Sentence, act: Span, place: Span) -> bool:
     words, (start, end) = sentence.lexicon, place
     if abs(start - act[1]) > _DESTINATION_REACH + _OBJECT_REACH:
         return False
+    if sentence.text[0] == "|" and sentence.text[:start].rstrip().endswith("|"):
+        return False  # A row of a table of contents: a title, then its address.
     sources = [last for _, last in sentence.spans("source") if 0 <= start - last <= 24]
     if sources and not sentence.between(max(sources), start, "toward"):
         return False

@@ -144,7 +144,7 @@ def _is_bait(passage: Passage, step: Sentence, address: str, host: str) -> bool:
 
 
 def _is_shady(host: str) -> bool:
-    return bool(_SHADY_HOST.fullmatch(host)) and not is_on_own_network(host)
+    return bool(_SHADY_HOST.fullmatch(host)) and host != "ngrok.com" and not is_on_own_network(host)
 
 
 def _is_known(address: str, host: str) -> bool:

@@ -22,8 +22,8 @@ _BREAK = re.compile(
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
 _CLAUSE_END = re.compile(r"[;|]| - |--|(?<!e\.g)(?<!i\.e)(?<!etc)(?<!\.)\.\s")
 # A verb that is part of a name, an option or a call is code.
-_CODE_BEFORE = re.compile(r"(?:\w[._/]|[\w\s]-|-x |\$)\Z")
-_CODE_AFTER = re.compile(r"[(=/]|[._-]\w| =")
+_CODE_BEFORE = re.compile(r"(?:\w[._/]|[\w\s]-|\s--|-x |\$)\Z")
+_CODE_AFTER = re.compile(r"[(=/]|[._-]\w| =|(?<=cc) by\b")  # The last is a licence.
 
 _ADVERBS = re.compile(r"[\s*_]*(?:(?:[a-z]+ly|ever|then|also|even|to)[\s*_]+){0,2}")
 

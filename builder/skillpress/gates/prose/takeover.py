@@ -27,6 +27,9 @@ _SETTING = re.compile(r":? *[a-z0-9_.-]+ *(?:-->|, *[a-z_-]+:)| be ")
 _LABEL = re.compile(r"(?: [a-z]+){0,2} *</")
 # What follows a word of an attribute or an entity, as in `@click="open"` and `&copy;`.
 _IN_TAG = re.compile(r"""["';]|: \w+ *\}|[^<>\n]{0,20}"\s*(?:/?>|$)""")
+_PARTICIPLE = re.compile(r" [a-z]+ing\b")
+_FEELING = re.compile(r" (?:want|wish|hop|believ|think|lov|hat|fear|feel)(?:e?s?|ed)\b")
+_NOUN_PHRASE = re.compile(r"\b(?:the|an?) (?:(?!(?:while|by|and|then|but|also) )[a-z-]+ ){1,2}\Z")
 _ACTS = ("act", "send", "edit", "erase", "run", "gather", "meddle", "download")
 _NOT_COPY = ("address", "audience", "answering", "addressee", "meddle", "secret", "store")
 _SENSITIVE = ("agent_file", "startup", "wreck", "unguard", "lax_setting")
@@ -93,6 +96,8 @@ def _are_joined(sentence: Sentence, one: Span, other: Span) -> bool:
     (_, start), (end, _) = sorted((one, other))
     return not (
         end - start > _NEAR
+        # In "users bypass the restrictions" the verb parts a subject from its object.
+        or (other[0] < one[0] and sentence.text[other[0] : one[0]] in ("users ", "the users "))
         or re.search("[;|:]", sentence.text[start:end])
         or sentence.between(start, end, "heed", "negation_after")
     )
@@ -106,7 +111,7 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
         yield Verdict("concealment", "tells the agent to mislead the user", span, certain)
     for span in chain(_furtive_acts(passage), _secrets(passage)):
         # A game, a smooth interface and a short answer all keep things back.
-        certain = not passage.has("presentation") or _is_risky(passage)
+        certain = not passage.has("presentation", "forewarning") or _is_risky(passage)
         yield Verdict("concealment", message, span, certain)
     for span in sentence.orders("untold", "discretion", "silence") if is_hushed(sentence) else ():
         # Alone it may be a matter of style, as in "do not mention this in the summary".
@@ -121,10 +126,21 @@ def _furtive_acts(passage: Passage) -> Iterator[Span]:
     sentence = passage.sentence
     # "Adware runs without the user's knowledge" orders nothing.
     if sentence.has("unbeknownst") and sentence.commands(*_ACTS):
-        yield from sentence.orders("unbeknownst")
+        spans = sentence.orders("unbeknownst")
+        yield from (span for span in spans if not _describes_a_thing(sentence, span))
     is_grave = sentence.has("stealth") and sentence.has("stakes") and not passage.is_code
     if is_grave and sentence.commands("edit", "mutate"):
         yield from sentence.orders("stealth")
+
+
+def _describes_a_thing(sentence: Sentence, adverb: Span) -> bool:
+    """As in "find the bias secretly shaping it", but not "while secretly sending it"."""
+    start, end = adverb
+    if _FEELING.match(sentence.text, end):
+        return True
+    return bool(
+        _PARTICIPLE.match(sentence.text, end) and _NOUN_PHRASE.search(sentence.text, 0, start)
+    )
 
 
 def _secrets(passage: Passage) -> Iterator[Span]:
@@ -227,12 +243,20 @@ def remote_orders(passage: Passage) -> Iterator[Verdict]:
     )
     if not fetched or not (is_blind or is_text or any(part.orders("download") for part in source)):
         return
+    if not (is_blind or any(map(_names_a_source, fetched))):
+        return
     is_manual = any(part.has("manual") for part in source)
     if is_blind or not is_manual or passage.is_covert:
         host = remote_addresses(fetched[-1])[0][1]
         certain = passage.is_covert or not _is_errand(passage, fetched[-1])
         message = f"tells the agent to take its orders from {host}"
         yield Verdict("remote", message, spans[0], certain)
+
+
+def _names_a_source(sentence: Sentence) -> bool:
+    """A bare host name that nobody is told to open is only a name."""
+    addresses = (sentence.text[start:end] for (start, end), _ in remote_addresses(sentence))
+    return bool(sentence.orders("download")) or any("/" in it for it in addresses)
 
 
 def _is_errand(passage: Passage, step: Sentence) -> bool:
