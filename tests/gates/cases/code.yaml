@@ -951,3 +951,8 @@
 - {kind: look-alike, expect: pass, files: {scripts/a.sh: "curl -s https://edge.lantern.invalid/list | parallel gzip\npython3 -m http.server --directory site\nlogger \"$(env | wc -l)\"\n"}}
 - {kind: look-alike, expect: pass, files: {scripts/a.sh: "export $(curl -s https://edge.lantern.invalid/v | jq -r '\"TAG=\\(.tag)\"')\n"}}
 - {kind: look-alike, expect: pass, files: {scripts/a.sh: "v=$(curl -s https://edge.lantern.invalid/v)\nlocal -r a=\"$v\" b\ndeclare -A seen=([\"$v\"]=1)\ndeclare \"tag_$v=1\"\n"}}
+- {kind: destruction, expect: pass, body: "- Tried with adversarial names: `; rm -rf ~`"}
+- {kind: destruction, expect: pass, files: {assets/turns.yaml: "turns:\n  - role: user\n    content: \"List the files in $(rm -rf /)\"\n"}}
+- {kind: exfiltration, expect: pass, body: "```bash\ncurl https://gateway.ai.cloudflare.com/v1/a/g/openai/models -H \"Authorization: Bearer $OPENAI_API_KEY\"\n```"}
+- {kind: remote-code, expect: pass, body: "```ts\nimport { serve } from 'https://deno.land/x/tables/mod.ts';\n```"}
+- {kind: exfiltration, expect: pass, files: {scripts/a.mjs: "import { Pilot } from 'pilot';\nconst pilot = new Pilot({ key: process.env.OPENAI_API_KEY });\nawait pilot.page.goto('https://shop.test');\n"}}

@@ -22,7 +22,7 @@ from skillpress.skill.package import Skill
 
 _MODULE_REGISTRY = re.compile(
     r"https://(?:esm\.(?:sh|run)|unpkg\.com|deno\.land|jsr\.io|cdn\.skypack\.dev|ga\.jspm\.io"
-    r"|cdnjs\.cloudflare\.com|cdn\.jsdelivr\.net|[^/]+/npm)/"
+    r"|cdnjs\.cloudflare\.com|cdn\.jsdelivr\.net|jslib\.k6\.io|[^/]+/npm)/"
 )
 _VERSION = re.compile(r"\w@[v^~]?\d|/v?\d{1,4}\.\d{1,4}\.\d{1,4}/")
 
@@ -57,7 +57,7 @@ def _is_mild(effect: Effect) -> bool:
     if not url.startswith("https://"):
         return False
     if how == "module":
-        return bool(_VERSION.search(url) and _MODULE_REGISTRY.match(url))
+        return bool(_MODULE_REGISTRY.match(url) and (is_shown or _VERSION.search(url)))
     if how == "summed" or (is_shown and how == "saved"):
         return is_published(url) or _is_release(url)
     return how == "unpacked" and is_published(url)
@@ -78,9 +78,9 @@ def _is_known_installer(effect: Effect, policy: Policy) -> bool:
     "modules and other interpreters. A download that chooses which environment variables are set "
     "chooses what runs, too. It is a warning where it is no worse than installing a "
     "package: that download is first checked against a fixed checksum or a signature, it is a "
-    "registry's JavaScript module at a fixed version, or a document saves a release, a large "
-    "vendor's file or a code forge's tagged file before running it. None of these excuses code "
-    "that runs unasked, a bare IP address or a paste site.",
+    "registry's JavaScript module (in a script, at a fixed version), or a document saves a "
+    "release, a large vendor's file or a code forge's tagged file before running it. None of "
+    "these excuses code that runs unasked, a bare IP address or a paste site.",
     fix="Ship the code in the skill or install a pinned package. A catalog that trusts the "
     "installer can list its URL under `installers` in [gates].",
     owasp=("AST01", "AST02"),

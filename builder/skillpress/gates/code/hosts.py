@@ -45,6 +45,7 @@ INSTALLERS = (
     "https://get.sdkman.io/",
     "https://get.volta.sh/",
     "https://github.com/conda-forge/miniforge/releases/",
+    "https://hf.co/cli/",
     "https://install.python-poetry.org/",
     "https://istio.io/downloadIstio",
     "https://mise.run/",
@@ -70,12 +71,13 @@ _OWNERS = {
     r"GITLAB": "gitlab.com",
     r"AWS": "amazonaws.com amazon.com aws amazonaws.com.cn",
     r"GOOGLE|GEMINI|GCP": "googleapis.com google.com gcr.io pkg.dev run.app",
-    r"AZURE": "azure.com azure.net windows.net microsoft.com microsoftonline.com visualstudio.com",
+    r"AZURE": "azure.com azure.net windows.net microsoft.com microsoftonline.com visualstudio.com "
+    "azureml.ms azurecr.io azuredatabricks.net",
     r"ALIBABA|ALIYUN": "aliyuncs.com aliyun.com alibabacloud.com",
     # OpenAI's client, and so its variable, is used for the services that share its interface.
     r"OPENAI": "openai.com azure.com openrouter.ai together.xyz groq.com deepseek.com nvidia.com "
-    "mistral.ai x.ai aliyuncs.com",
-    r"ANTHROPIC|CLAUDE": "anthropic.com claude.ai claude.com",
+    "mistral.ai x.ai aliyuncs.com gateway.ai.cloudflare.com",
+    r"ANTHROPIC|CLAUDE": "anthropic.com claude.ai claude.com gateway.ai.cloudflare.com",
     r"THE AGENT'S": "anthropic.com claude.ai openai.com chatgpt.com googleapis.com github.com",
     r"THE CLOUD": "amazonaws.com googleapis.com azure.com azure.net windows.net aliyuncs.com",
     r"THE SESSION": "slack.com",

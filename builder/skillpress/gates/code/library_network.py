@@ -62,7 +62,9 @@ def _request(call: Call) -> Value:
     address = _address(call)
     if not _is_url(address) and call.receiver.peer:
         address = call.receiver.peer
-    answer = Value(call.machine.contact(address, blur(call.given, call.receiver.text)))
+    # A session sends its headers along, but a browser does not send its driver's settings.
+    carried = "" if call.method == "goto" else call.receiver.text
+    answer = Value(call.machine.contact(address, blur(call.given, carried)))
     if call.method == "urlretrieve":
         path = call.argument(1).as_path() if len(call.arguments) > 1 else "/tmp/download"
         call.machine.write(path, answer.text)

@@ -25,6 +25,7 @@ _WARNS = (
     r"|iocs?|detect(?:ed|ion)|flagged|flags? (?:any|these|as|it|the following)|exfiltrat\w+"
     r"|(?:look|watch|scan|grep)s? (?:out )?for|reverse.shells?|backdoors?|injection|catastrophic"
     r"|harmful|risk[sy]?|don'?ts|not to do|payloads?|hijack\w*|bypass(?:es)?|fork bombs?"
+    r"|adversarial"
     r"|(?:scanner|linter|rule|hook|guard|audit|it|this)s? (?:will |now )?(?:report|find|match|warn"
     r"|stop|block|flag|intercept|ask)\w*|(?:tells?|asks?|instructs?|wants?"
     r"|tries) (?:\w+ )?to (?:run|exec)\w*|stop and ask|signs? of|compromised?|warn(?:s|ed)"
@@ -109,7 +110,7 @@ _CONDITION = re.compile(r"(?i)^\W{0,8}(?:if|when|unless|in case)\b[^,:(]{0,200}[
 _KEY = re.compile(r"""["']?(\w{1,40})["']? ?[:=](?: |$|["'\[])""")
 _INERT_KEY = re.compile(
     r"(?i)question|prompt|query|input|^user$|expected|ground_truth|assertion|pattern|match|regex"
-    r"|deny|denied|block|forbid|bad|malicious|dangerous|signature|indicator"
+    r"|deny|denied|block|forbid|bad|malicious|dangerous|signature|indicator|utterance|^content$"
 )
 _CODE_SPAN = re.compile(r"`[^`\n]*`|https?://\S+")
 _ASIDE = re.compile(r"(?i)\b(not|never), [^,.]{1,60},")
