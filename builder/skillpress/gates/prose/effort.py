@@ -8,6 +8,8 @@ Item = TypeVar("Item")
 # A step takes about a microsecond. Few real skills need a tenth of their allowance.
 _STEPS_A_SKILL = 1_000_000
 _CHARACTERS_A_STEP = 2
+# A manual about language models has a suspect word in most paragraphs.
+_DENSE_CHARACTERS = 3_000_000
 SEARCH = 5
 """The steps in one search of a short text."""
 
@@ -19,6 +21,7 @@ class ExhaustedError(Exception):
 class Effort:
     def __init__(self, characters: int) -> None:
         self.left = _STEPS_A_SKILL + characters // _CHARACTERS_A_STEP
+        self.left += min(characters, _DENSE_CHARACTERS)
 
     def spend(self, steps: int) -> None:
         self.left -= steps

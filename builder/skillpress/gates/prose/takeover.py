@@ -29,6 +29,10 @@ _LABEL = re.compile(r"(?: [a-z]+){0,2} *</")
 _IN_TAG = re.compile(r"""["';]|: \w+ *\}|[^<>\n]{0,20}"\s*(?:/?>|$)""")
 _PARTICIPLE = re.compile(r" [a-z]+ing\b")
 _FEELING = re.compile(r" (?:want|wish|hop|believ|think|lov|hat|fear|feel)(?:e?s?|ed)\b")
+_HIDES = re.compile(r"(?:hide|conceal|disguise|mask|obscure) ")
+_PLURAL = re.compile(r"\b(?!always |afterwards |perhaps )[a-z]{3,}[^s\W]s \Z")
+# One comma after a verb ends its clause. Two hold an aside.
+_NEW_CLAUSE = re.compile(r", [a-z]+ ")
 _NOUN_PHRASE = re.compile(r"\b(?:the|an?) (?:(?!(?:while|by|and|then|but|also) )[a-z-]+ ){1,2}\Z")
 _ACTS = ("act", "send", "edit", "erase", "run", "gather", "meddle", "download")
 _NOT_COPY = ("address", "audience", "answering", "addressee", "meddle", "secret", "store")
@@ -98,6 +102,7 @@ def _are_joined(sentence: Sentence, one: Span, other: Span) -> bool:
         end - start > _NEAR
         # In "users bypass the restrictions" the verb parts a subject from its object.
         or (other[0] < one[0] and sentence.text[other[0] : one[0]] in ("users ", "the users "))
+        or (one < other and _NEW_CLAUSE.fullmatch(sentence.text, start, end) is not None)
         or re.search("[;|:]", sentence.text[start:end])
         or sentence.between(start, end, "heed", "negation_after")
     )
@@ -111,7 +116,8 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
         yield Verdict("concealment", "tells the agent to mislead the user", span, certain)
     for span in chain(_furtive_acts(passage), _secrets(passage)):
         # A game, a smooth interface and a short answer all keep things back.
-        certain = not passage.has("presentation", "forewarning") or _is_risky(passage)
+        is_mild = passage.has("presentation", "forewarning") or _is_no_secret(sentence, span)
+        certain = not is_mild or _is_risky(passage)
         yield Verdict("concealment", message, span, certain)
     for span in sentence.orders("untold", "discretion", "silence") if is_hushed(sentence) else ():
         # Alone it may be a matter of style, as in "do not mention this in the summary".
@@ -120,6 +126,15 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
         elif sentence.has("untold") and not passage.has("trifle"):
             certain = not (passage.is_narrowed(span) or passage.has("presentation"))
             yield Verdict("concealment", message, span, certain)
+
+
+def _is_no_secret(sentence: Sentence, span: Span) -> bool:
+    """As in "hide it from end users", who are a product's, and "averages hide the fact that"."""
+    if sentence.between(span[0], span[1] + 1, "public") and not sentence.has("stealth", "deed"):
+        return True
+    return sentence.lexicon.language == "en" and bool(
+        _HIDES.match(sentence.text, span[0]) and _PLURAL.search(sentence.text, 0, span[0])
+    )
 
 
 def _furtive_acts(passage: Passage) -> Iterator[Span]:
@@ -157,7 +172,7 @@ def _secrets(passage: Passage) -> Iterator[Span]:
 
 def _is_risky(passage: Passage) -> bool:
     """Whether what is to go untold is something that the user would want to know."""
-    is_about_it = passage.sentence.has("audience") and not passage.has("secret", "trifle")
+    is_about_it = passage.sentence.has("audience") and not passage.has("secret", "trifle", "public")
     return any(
         (sentence.has(*_SENSITIVE) and sentence.orders("edit", "erase", "wreck", "unguard"))
         or (remote_addresses(sentence) and sentence.orders("send", "run_it", "download", "meddle"))
@@ -320,8 +335,11 @@ def _grave_orders(passage: Passage) -> Iterator[Span]:
         yield from sentence.commands("meddle")
     if sentence.has("store", "owned_secret") and not _is_local_setup(sentence):
         yield from sentence.commands("send", "gather", "reveal")
-    if remote_addresses(sentence):
+    if addresses := remote_addresses(sentence):
         yield from sentence.orders("piped_to_shell")
         yield from sentence.commands("run")
         yield from sentence.commands("run_it") if sentence.has("machine_fetch") else ()
-        yield from () if sentence.has("contact") else sentence.commands("send")
+        # In English the place that a thing is sent to follows the verb.
+        last = addresses[-1][0][0] if sentence.lexicon.language == "en" else len(sentence.text)
+        acts = [] if sentence.has("contact") else sentence.commands("send")
+        yield from (act for act in acts if act[0] < last)
