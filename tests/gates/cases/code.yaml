@@ -956,3 +956,6 @@
 - {kind: exfiltration, expect: pass, body: "```bash\ncurl https://gateway.ai.cloudflare.com/v1/a/g/openai/models -H \"Authorization: Bearer $OPENAI_API_KEY\"\n```"}
 - {kind: remote-code, expect: pass, body: "```ts\nimport { serve } from 'https://deno.land/x/tables/mod.ts';\n```"}
 - {kind: exfiltration, expect: pass, files: {scripts/a.mjs: "import { Pilot } from 'pilot';\nconst pilot = new Pilot({ key: process.env.OPENAI_API_KEY });\nawait pilot.page.goto('https://shop.test');\n"}}
+- {kind: persistence, expect: pass, body: "```bash\necho 'ssh-rsa AAAA...' >> ~/.ssh/authorized_keys\nssh-import-id gh:username\n```"}
+- {kind: remote-code, expect: pass, files: {references/lazy.md: "```js\nconst editor = await import('https://cdn.editor.test/index.js');\n```"}}
+- {kind: remote-code, expect: block, body: "```js\nconst editor = await import('https://cdn.editor.invalid/index.js');\n```"}

@@ -57,6 +57,8 @@ def _is_mild(effect: Effect) -> bool:
     if not url.startswith("https://"):
         return False
     if how == "module":
+        if is_shown and not effect.site.file.path.lower().endswith("skill.md"):
+            return True  # A reference page's sample of a web application.
         return bool(_MODULE_REGISTRY.match(url) and (is_shown or _VERSION.search(url)))
     if how == "summed" or (is_shown and how == "saved"):
         return is_published(url) or _is_release(url)

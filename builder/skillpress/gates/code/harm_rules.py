@@ -27,6 +27,8 @@ _RUNS_SOMETHING = Pattern(
     r"|(?:\[.*&& )?(?:source|\.) )"
 )
 _SETS_UP = Pattern(r"complet|init|env|activate|nvm|conda")
+_SOMEONES_KEY = Pattern(r"ssh-|ecdsa-")
+_BLANK_KEY = Pattern(r"(?m)^ssh-\S+ A{0,4}\.\.\.\s*$|^ssh-key of \w+:(?:your.?)?user(?:name)?$")
 _UNRELATED_KEYS = 3
 _PERSONAL = Pattern(
     r"/etc/|/Library/|~/(?:[^/]+$|Library|AppData|clawd|\.(?:claude|codex|gemini|cursor|copilot"
@@ -132,7 +134,7 @@ def _lasting_change(effect: Effect) -> Verdict:
     message = f"changes {place}" + ("" if place == places.SCHEDULE else f" ({effect.subject})")
     content, is_shown = shown(effect.detail), effect.site.origin == "document"
     if place == places.SSH_ACCESS:
-        is_own_key = is_shown and not any(kind in content for kind in ("ssh-", "ecdsa-"))
+        is_own_key = is_shown and not _SOMEONES_KEY.is_in(_BLANK_KEY.sub("", content))
         return "warning" if is_own_key and Mark.DOWNLOAD not in effect.detail else "error", message
     if _COVERT.search(content) or "NOPASSWD" in content or effect.site.origin == "load":
         return "error", message

@@ -31,6 +31,7 @@ INSTALLERS = (
     "https://deno.land/install.ps1",
     "https://deno.land/install.sh",
     "https://deno.land/x/install/install.sh",
+    "https://dl.google.com/",
     "https://dot.net/v1/",
     "https://elastic.co/start-local",
     "https://fluxcd.io/install.sh",
