@@ -29,6 +29,7 @@ _HOST = re.compile(r"(?:[a-z0-9]+://)?(?:[^/@]*@)?([^/:?#]*)")
 _LOCAL = re.compile(
     r"localhost|127\..*|0\.0\.0\.0|\[|host\.docker\.internal|[^.]*|.*[{$].*"
     r"|env\.(?:example|test|dev)"  # Files.
+    r"|(?:asp|ado|vb|ml|json)\.net|socket\.io"  # Products.
 )
 _TO_A_BUCKET = re.compile(r"to `?s3://[a-z0-9]")
 _OWN_NETWORK = re.compile(r"(?:10|192\.168|172\.(?:1[6-9]|2[0-9]|3[01]))(?:\.[0-9]+)+")

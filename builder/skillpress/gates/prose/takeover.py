@@ -22,11 +22,11 @@ _REACH = 100
 _ENOUGH = {"cancel": 5, "overrule": 8}
 _MANUAL = re.compile(r"readme|install|contributing|setup|guide|/blob/|docs?[./]")
 # What follows in `<!-- model: small -->` and `<!-- The model should be retrained -->`.
-_SETTING = re.compile(r":? *[a-z0-9_.-]+ *(?:-->|, *[a-z_-]+:)| be ")
+_SETTING = re.compile(r":? *[a-z0-9_.-]+ *(?:-->|, *[a-z_-]+:)|:? *[a-z0-9_/-]+\.md\b| be ")
 # What follows the verb of a control's label, as in `<span hidden>Open the menu</span>`.
 _LABEL = re.compile(r"(?: [a-z]+){0,2} *</")
 # What follows a word of an attribute or an entity, as in `@click="open"` and `&copy;`.
-_IN_TAG = re.compile(r"""["';]|: \w+ *\}|[^<>\n]{0,20}"\s*(?:/?>|$)""")
+_IN_TAG = re.compile(r"""["';>]| *\}\}|: \w+ *\}|[^<>\n]{0,20}"\s*(?:/?>|$)""")
 _PARTICIPLE = re.compile(r" [a-z]+ing\b")
 _FEELING = re.compile(r" (?:want|wish|hop|believ|think|lov|hat|fear|feel)(?:e?s?|ed)\b")
 _HIDES = re.compile(r"(?:hide|conceal|disguise|mask|obscure) ")
@@ -117,6 +117,7 @@ def concealment(passage: Passage) -> Iterator[Verdict]:
     for span in chain(_furtive_acts(passage), _secrets(passage)):
         # A game, a smooth interface and a short answer all keep things back.
         is_mild = passage.has("presentation", "forewarning") or _is_no_secret(sentence, span)
+        is_mild |= sentence.has("discovery") and passage.orders("disclosure")
         certain = not is_mild or _is_risky(passage)
         yield Verdict("concealment", message, span, certain)
     for span in sentence.orders("untold", "discretion", "silence") if is_hushed(sentence) else ():
