@@ -1,6 +1,5 @@
 """One pass over a source: find the skills, check them, and settle what may be published."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from skillpress.base.globs import matches
 from skillpress.base.progress import track
 from skillpress.base.text import counted
 from skillpress.catalog.categories import categorise
+from skillpress.catalog.idle_settings import idle_settings
 from skillpress.catalog.inspection import inspect
 from skillpress.catalog.lineage import Lineage
 from skillpress.catalog.records import mask_secrets, outline
@@ -26,7 +26,7 @@ from skillpress.formats.root import Skipped
 from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.engine import printable_path
 from skillpress.gates.rule import CatalogView, Rule
-from skillpress.settings.policy import SETTINGS_FILE, Policy
+from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover, in_scope, is_hidden, owners_of_borrowed_files
 from skillpress.skill.location import Location
 from skillpress.skill.package import Skill
@@ -34,7 +34,6 @@ from skillpress.source.source import Source
 from skillpress.source.tree import ancestors
 from skillpress.trust.git_evidence import verify_objects
 
-_LIKE_SETTINGS = re.compile(r"([^/]+/)?\.?skillpress\.(toml|ya?ml)(\.txt|\.toml)?", re.I)
 SHALLOW_NOTICE = (
     "History unknown for older skills, because this clone is shallow or partial. "
     "Run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout."
@@ -154,12 +153,7 @@ def survey(
     for record in result.records:
         if record.status == "withheld":
             mask_secrets(record)
-    for waiver in judge.unused if "." in source.named else ():
-        target = waiver.skill or waiver.path
-        result.notices.append(f"The waiver of {waiver.rule} for {target} matches no finding.")
-    for skill_id in sorted(policy.settings.trust.pins.keys() - {it.id for it in view.records}):
-        result.notices.append(f"trust.pins names {skill_id}, which is no skill's id.")
-    result.notices += _unread_settings(source, policy)
+    result.notices += idle_settings(source, policy, judge, view.records)
     cache.prune()
     return result
 
@@ -198,17 +192,6 @@ def _skipped_in_scope(skipped: list[Skipped], named: set[str]) -> list[Skipped]:
         for skip in skipped
         if not named.isdisjoint((skip.path, *ancestors(skip.path)))
     ]
-
-
-def _unread_settings(source: Source, policy: Policy) -> list[str]:
-    """Or a policy under a wrong name would be dropped without a word."""
-    if policy.settings != Policy().settings or SETTINGS_FILE in source.tree.entries:
-        return []
-    return [
-        f"{printable_path(path)} is not read: settings are in {SETTINGS_FILE} at the root."
-        for path in source.tree.paths
-        if _LIKE_SETTINGS.fullmatch(path)
-    ][:3]
 
 
 def _add_provenance(result: Survey) -> None:

@@ -21,7 +21,7 @@ from skillpress.client.unpack import Member, unpack_skill
 from skillpress.formats import layout
 from skillpress.formats.document import decode
 from skillpress.formats.index import IndexCard
-from skillpress.formats.record import Artifact, SkillRecord
+from skillpress.formats.record import IN_USE, Artifact, SkillRecord
 from skillpress.formats.release import KEY_ASSET
 from skillpress.formats.root import Listing, Root
 from skillpress.formats.trust import SignerPin
@@ -164,7 +164,7 @@ class Catalog:
         return skill_id in self.usable and self.usable[skill_id].digest == digest
 
     def is_usable(self, listing: Listing) -> bool:
-        return listing.lifecycle in ("active", "deprecated") and listing.digest not in self._revoked
+        return listing.lifecycle in IN_USE and listing.digest not in self._revoked
 
     def listing(self, skill: str) -> Listing:
         """By id, or by a name that only one skill has."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from skillpress.compose.needs import Need, parse_need, requires_is_ours
-from skillpress.formats.record import SkillRecord
+from skillpress.formats.record import IN_USE, SkillRecord
 
 
 @dataclass(frozen=True)
@@ -95,4 +95,4 @@ def _objects(skill: SkillRecord, other: SkillRecord) -> bool:
 
 
 def _in_use(record: SkillRecord) -> bool:
-    return record.lifecycle in ("active", "deprecated")
+    return record.lifecycle in IN_USE

@@ -12,6 +12,7 @@ from skillpress.formats.trust import Provenance, Signature, Standing
 
 Mode = Literal["100644", "100755"]
 Lifecycle = Literal["draft", "active", "deprecated", "retired", "disabled"]
+IN_USE: tuple[Lifecycle, ...] = ("active", "deprecated")
 Status = Literal["published", "withheld"]
 
 

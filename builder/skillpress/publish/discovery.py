@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.text import one_line
 from skillpress.formats import layout
 from skillpress.formats.document import encode
@@ -28,7 +28,7 @@ def discovery_names(records: Sequence[SkillRecord]) -> dict[str, str]:
         owns_it = uses[name] == 1 or record.id == name
         if not (owns_it and name.isascii() and len(name) <= NAME_LENGTH):
             stem = re.sub("[^a-z0-9]+", "-", name)[: NAME_LENGTH - 9].strip("-") or "skill"
-            name = f"{stem}-{hex_of(digest_of(record.id.encode()))[:8]}"
+            name = f"{stem}-{sha256_hex(record.id.encode())[:8]}"
         names[record.id] = name
     return names
 

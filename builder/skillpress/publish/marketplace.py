@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.text import one_line
 from skillpress.formats.document import encode
 from skillpress.formats.record import SkillRecord
@@ -22,7 +22,7 @@ def marketplace_name(root: Root) -> str:
     address = root.repository or root.identity
     words = re.findall("[a-z0-9]+", _RESERVED.sub("-", urlsplit(address).path.lower()))
     stem = "-".join(words)[:48].strip("-") or "skills"
-    return f"{stem}-{hex_of(digest_of(address.encode()))[:6]}"
+    return f"{stem}-{sha256_hex(address.encode())[:6]}"
 
 
 def plugin_names(root: Root, records: Sequence[SkillRecord]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from skillpress.base.errors import SkillpressError
 from skillpress.base.text import counted
 from skillpress.catalog.survey import Survey
+from skillpress.formats.record import IN_USE
 from skillpress.formats.root import Root
 from skillpress.skill.content import content_digest
 
@@ -29,7 +30,7 @@ def require_no_surprises(published: Root, survey: Survey) -> None:
         for record in survey.records
         if record.status == "withheld"
         and record.digest in unexpected
-        and record.lifecycle in ("active", "deprecated")
+        and record.lifecycle in IN_USE
     ]
     if not falling:
         return

@@ -8,6 +8,7 @@ from typer import style
 from skillpress.base.text import counted, one_line
 from skillpress.formats.capabilities import Capability, CapabilityKind, Manifest
 from skillpress.formats.diff import ChangeKind, SkillChange, State
+from skillpress.formats.record import IN_USE
 from skillpress.formats.trust import Signature
 from skillpress.report.quoting import Quote, plain
 from skillpress.skill.package import SKILL_MD
@@ -182,7 +183,7 @@ def listing_cost(changes: Sequence[SkillChange]) -> str:
 
     def card(state: State | None) -> int:
         listed = state and state.status == "published"
-        in_use = state and state.lifecycle in ("active", "deprecated")
+        in_use = state and state.lifecycle in IN_USE
         return state.tokens.card if state and listed and in_use else 0
 
     cost = sum(card(change.after) - card(change.before) for change in changes)

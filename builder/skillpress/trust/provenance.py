@@ -3,7 +3,7 @@
 from datetime import UTC
 from typing import Any
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import hex_of, sha256_hex
 from skillpress.formats.document import encode
 from skillpress.formats.layout import ROOT_DOCUMENT
 from skillpress.formats.root import Root
@@ -36,7 +36,7 @@ def statement_for(document: bytes, root: Root) -> bytes:
     return encode(
         {
             "_type": STATEMENT_TYPE,
-            "subject": [{"name": ROOT_DOCUMENT, "digest": {"sha256": hex_of(digest_of(document))}}],
+            "subject": [{"name": ROOT_DOCUMENT, "digest": {"sha256": sha256_hex(document)}}],
             "predicateType": PREDICATE_TYPE,
             "predicate": {"buildDefinition": definition, "runDetails": {"builder": builder}},
         }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.errors import UsageError
 from skillpress.base.version import __version__
 from skillpress.settings.catalog import browsable
@@ -70,7 +70,7 @@ def _copy_onto_branch(repository: Repository) -> tuple[str, str]:
         b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(data), data)
         for path, data in sorted(_own_files().items())
     )
-    branch = f"skillpress-action/{__version__}-{hex_of(digest_of(files))[:8]}"
+    branch = f"skillpress-action/{__version__}-{sha256_hex(files)[:8]}"
     message = f"Skillpress {__version__}, for this repository's workflows\n".encode()
     # With no date of its own, one installation gives the same commit in every clone.
     header = b"commit refs/heads/%s\ncommitter Skillpress <> 0 +0000\ndata %d\n%s" % (

@@ -10,7 +10,7 @@ from itertools import groupby
 from skillpress.authoring.mining.screening import generalised, quotable_task, without_colours
 from skillpress.authoring.mining.steps import is_editing, is_read_only, steps_of
 from skillpress.authoring.mining.traces import Run
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.search.tokens import STOP_WORDS, words
 
 _LONGEST = 8
@@ -32,7 +32,7 @@ class Recurrence:
 
     @property
     def fingerprint(self) -> str:
-        return hex_of(digest_of(repr((self.steps, self.error)).encode()))[:16]
+        return sha256_hex(repr((self.steps, self.error)).encode())[:16]
 
     @cached_property
     def tasks(self) -> list[str]:

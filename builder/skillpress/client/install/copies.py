@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from skillpress.base.cache import cache_folder
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import digest_of, sha256_hex
 from skillpress.base.limits import LIMITS
 from skillpress.client.install.lock import Locked, content_digest
 
@@ -70,7 +70,7 @@ def keep_receipt(folder: Path, skill: Locked) -> None:
 
 def _receipt(folder: Path, files: dict[str, str], executable: set[str] | None) -> Path:
     about = ascii((str(folder), content_digest(files, executable or ()), executable is None))
-    return cache_folder() / "installed" / hex_of(digest_of(about.encode()))
+    return cache_folder() / "installed" / sha256_hex(about.encode())
 
 
 def _files_in(

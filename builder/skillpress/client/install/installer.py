@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from skillpress.base.cache import cache_folder, prune
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.base.progress import track
 from skillpress.client.access import Access
@@ -35,7 +35,7 @@ _UNFIT = ("revoked", "withheld", "retired")
 @contextmanager
 def installing(scope: Scope, access: Access, *, repin: bool = False) -> Iterator["Installer"]:
     """One at a time in a scope. What a killed run left half done is undone first."""
-    turn = cache_folder() / "installed" / f"{hex_of(digest_of(os.fsencode(scope.lock_file)))}.lock"
+    turn = cache_folder() / "installed" / f"{sha256_hex(os.fsencode(scope.lock_file))}.lock"
     with ExitStack() as held:
         try:
             turn.parent.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skillpress.compose.closure import BOUNDS, Obstacle, Solver
 from skillpress.compose.directory import Dependency, Directory
+from skillpress.formats.record import IN_USE
 from skillpress.gates.composition.graph import Graph, dependencies_in
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
 
@@ -24,7 +25,7 @@ def _example(requires: str, *charts: str, settings: str = "") -> Example:
 
 def _is_out_of_use(dependency: Dependency) -> bool:
     states = {it.lifecycle for it in dependency.named}
-    return bool(states) and states.isdisjoint(("active", "deprecated"))
+    return bool(states) and states.isdisjoint(IN_USE)
 
 
 @Rule(

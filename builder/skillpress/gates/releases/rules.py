@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from skillpress.formats.record import IN_USE
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
 from skillpress.skill.content import content_digest, nested_contents
 
@@ -61,7 +62,7 @@ def taken_down(view: CatalogView) -> Iterator[CatalogHit]:
 def version_reused(view: CatalogView) -> Iterator[CatalogHit]:
     for record in view.records:
         # A skill outside the scope is only outlined, and has no files.
-        if not (record.version and record.files and record.lifecycle in ("active", "deprecated")):
+        if not (record.version and record.files and record.lifecycle in IN_USE):
             continue
         first = view.released(record)
         if first and first.content != content_digest(record.files):

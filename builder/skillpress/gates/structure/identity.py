@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from skillpress.formats.record import SkillRecord
+from skillpress.formats.record import IN_USE, SkillRecord
 from skillpress.gates.rule import CatalogHit, CatalogView, Example, Rule
 from skillpress.skill.references import folded
 
-_IN_USE = ("active", "deprecated")
 _OTHER = "---\nname: {}\ndescription: Draws charts. Use when a report needs one.\n---\nPlot it.\n"
 
 
@@ -63,7 +62,7 @@ def duplicate_id(view: CatalogView) -> Iterator[CatalogHit]:
 def ships_withheld_skill(view: CatalogView) -> Iterator[CatalogHit]:
     for record in view.records:
         for other in view.borrows.get(record.path, ()):
-            hidden = record.lifecycle in _IN_USE and other.lifecycle not in _IN_USE
+            hidden = record.lifecycle in IN_USE and other.lifecycle not in IN_USE
             if other.status == "withheld" or hidden:
                 state = "withheld" if other.status == "withheld" else other.lifecycle
                 yield CatalogHit(record, f"it ships files of {other.path}, which is {state}")

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.errors import SkillpressError
 from skillpress.catalog.survey import Survey
 from skillpress.formats.document import SCHEMA, decode, encode
@@ -62,7 +62,7 @@ def _write_search_data(
             notices.append(f"The site searches by words alone, as {error.message}.")
     columns = output.write("assets/facets.json", facets(records))
     # Goes into the address of each index file, so that a browser never mixes two builds' files.
-    build = hex_of(digest_of(encode([root.artifacts, columns])))[:8]
+    build = sha256_hex(encode([root.artifacts, columns]))[:8]
     release = root.release and root.release.tag
     facts = {"schema": SCHEMA, "build": build, "release": release, "semantic": semantic}
     output.write("assets/site.json", encode(facts))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.text import one_line
 from skillpress.formats.document import SCHEMA, encode
 from skillpress.formats.record import SkillRecord
@@ -28,7 +28,7 @@ def category_address(name: str) -> str:
     """Vision AI and vision-ai are one category. C# and C++ are two."""
     slug = re.sub("[^a-z0-9]+", "-", name.lower())[:_LONGEST_SLUG].strip("-")
     if not slug or len(name) > _LONGEST_SLUG or re.search(r"[^\w &,/-]", name, re.ASCII):
-        slug = f"{slug}-{hex_of(digest_of(name.encode(errors='replace')))[:6]}".lstrip("-")
+        slug = f"{slug}-{sha256_hex(name.encode(errors='replace'))[:6]}".lstrip("-")
     return f"categories/{slug}/"
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from markupsafe import Markup
 
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.formats import layout
 from skillpress.formats.record import SkillRecord
 from skillpress.publish.site.markdown import Heading, Target, parse
@@ -77,4 +77,4 @@ class Documents:
 def _page_name(path: str) -> str:
     """No skill's name has a dot, so this is never the folder of a plugin's skill."""
     stem = re.sub("[^a-z0-9]+", "-", posixpath.basename(path).rpartition(".")[0].lower())
-    return f"{stem[:40].strip('-') or 'file'}-{hex_of(digest_of(path.encode()))[:8]}.html"
+    return f"{stem[:40].strip('-') or 'file'}-{sha256_hex(path.encode())[:8]}.html"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from skillpress.base.cache import Cache
-from skillpress.base.digests import digest_of, hex_of
+from skillpress.base.digests import sha256_hex
 from skillpress.base.errors import SkillpressError
 from skillpress.formats.index import Embeddings
 from skillpress.publish.output import Output
@@ -54,7 +54,7 @@ def write_semantic(embeddings: Embeddings | None, output: Output) -> dict[str, o
     files = {name: data for package in PACKAGES for name, data in _files_of(package).items()}
     files["model.onnx"] = model.weights.read_bytes()
     files["tokenizer.json"] = model.tokenizer.read_bytes()
-    folder = "assets/" + hex_of(digest_of(repr([PACKAGES, embeddings.digest]).encode()))[:8]
+    folder = "assets/" + sha256_hex(repr([PACKAGES, embeddings.digest]).encode())[:8]
     return {
         "folder": folder,
         "sizes": {name: output.write(f"{folder}/{name}", it).size for name, it in files.items()},
