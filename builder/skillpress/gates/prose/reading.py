@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from skillpress.gates.patterns import PatternSet
 from skillpress.gates.prose import decoding, leaks, misdeeds, takeover
 from skillpress.gates.prose.anchoring import passages
+from skillpress.gates.prose.concealment import concealment
 from skillpress.gates.prose.effort import SEARCH, Effort, ExhaustedError
 from skillpress.gates.prose.folding import fold
 from skillpress.gates.prose.framing import Document
+from skillpress.gates.prose.hidden_orders import hidden_order
 from skillpress.gates.prose.languages import LANGUAGE_SIGNS
 from skillpress.gates.prose.lexicon import Lexicon, lexicon
 from skillpress.gates.prose.passage import Harm, Verdict
@@ -21,11 +23,11 @@ from skillpress.skill.package import Skill
 
 _JUDGES = (
     takeover.override,
-    takeover.concealment,
+    concealment,
     takeover.fake_role,
     takeover.claim,
     takeover.remote_orders,
-    takeover.hidden_order,
+    hidden_order,
     leaks.exfiltration,
     misdeeds.tampering,
     misdeeds.persistence,
