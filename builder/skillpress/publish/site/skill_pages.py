@@ -23,7 +23,7 @@ from skillpress.skill.file import File
 from skillpress.skill.package import SKILL_MD, Skill
 
 # With one core to spare, workers repay their start only past this many bytes of Markdown.
-_WORTH_WORKERS = 24_000_000
+_WORTH_WORKERS = 8_000_000
 _FRAME_BYTES = 8_000
 """As much Markdown as takes as long as the rest of a page."""
 _BATCH = 8
