@@ -43,8 +43,18 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails on a console error, or a request to any other origin."""
+def serve():
+    """Serves a folder until the test is over, and gives its address."""
+    with contextlib.ExitStack() as servers:
+        yield lambda folder: servers.enter_context(served(folder))
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Opens a page. The test fails on a console error, or a request to any other origin.
+
+    It asks for `serve` so that the servers outlast the pages, which may still be loading.
+    """
     problems, contexts = [], []
 
     def open_page(address, allow_missing=False, **options):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.site.sample import FILLERS, MARKUP, MARKUP_FILE, skill
-from tests.support.browser import axe_source, served
+from tests.support.browser import axe_source
 from tests.support.changes import key_pair
 from tests.support.surveys import LEXICAL_ONLY
 
@@ -252,14 +252,14 @@ def test_a_phone_shows_a_match_that_is_far_into_a_description(visit, home):
     expect(page.locator("#rows .row-text")).to_have_text([re.compile("^… .{0,25}temperature")])
 
 
-def test_a_pinned_release_leads_to_the_latest(visit, repo, cli, tmp_path, monkeypatch):
+def test_a_pinned_release_leads_to_the_latest(visit, serve, repo, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("SKILLPRESS_SIGNING_KEY", key_pair()[0])
     repo.commit(skill("tables") | {"skillpress.toml": LEXICAL_ONLY})
     repo.git("tag", "v1+a")
     places = ("--repo", repo.path, "--out", tmp_path / "releases", "--site", tmp_path / "site")
     assert cli("release", "v1+a", *places).code == 0
-    with served(tmp_path / "site") as home:
-        page = visit(home + "v/v1+a/skills/tables/")
-        expect(page.locator(".top")).to_contain_text("stays at release v1+a")
-        page.get_by_role("link", name="Go to the latest").click()
-        expect(page).to_have_url(home)
+    home = serve(tmp_path / "site")
+    page = visit(home + "v/v1+a/skills/tables/")
+    expect(page.locator(".top")).to_contain_text("stays at release v1+a")
+    page.get_by_role("link", name="Go to the latest").click()
+    expect(page).to_have_url(home)

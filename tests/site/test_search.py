@@ -12,7 +12,6 @@ from skillpress.search.engine import Engine
 from skillpress.search.tokens import is_plain, words
 from skillpress.settings.search import SearchSettings
 from tests.site import sample
-from tests.support.browser import served
 from tests.support.tools import missing, require
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -79,7 +78,7 @@ def test_the_lexical_ranking_is_the_engines(visit, home):
     assert sum(map(bool, rankings)) > len(queries) / 2
 
 
-def test_search_by_meaning_loads_only_when_asked(visit, repo, cli, tmp_path):
+def test_search_by_meaning_loads_only_when_asked(visit, serve, repo, cli, tmp_path):
     require("npm")
     out = tmp_path / "catalog"
     built = cli("build", sample.fill(repo, "[site]\nsemantic = true\n").path, "--out", out)
@@ -89,13 +88,13 @@ def test_search_by_meaning_loads_only_when_asked(visit, repo, cli, tmp_path):
     engine = Engine(lambda path: (out / path).read_bytes())
     wanted = [hit.id for hit in engine.search(query).results]
     assert wanted[0] == "weather"
-    with served(out) as home:
-        page = visit(f"{home}skills/?q={query}")
-        expect(page.locator("#count")).to_have_text("0 skills")
-        expect(page.locator("#meaning")).to_contain_text("39 MB download")
-        assert page.workers == []
-        page.get_by_role("switch").check()
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        expect(page.locator("#rows .row-title a")).to_have_text(wanted, timeout=120_000)
-        page.get_by_role("switch").uncheck()
-        expect(page.locator("#count")).to_have_text("0 skills")
+    home = serve(out)
+    page = visit(f"{home}skills/?q={query}")
+    expect(page.locator("#count")).to_have_text("0 skills")
+    expect(page.locator("#meaning")).to_contain_text("39 MB download")
+    assert page.workers == []
+    page.get_by_role("switch").check()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.locator("#rows .row-title a")).to_have_text(wanted, timeout=120_000)
+    page.get_by_role("switch").uncheck()
+    expect(page.locator("#count")).to_have_text("0 skills")
