@@ -26,6 +26,11 @@ def archive_path(skill_digest: str) -> str:
     return f"archives/{hex_of(skill_digest)}.zip"
 
 
+def license_path(kept_at: str) -> str:
+    """For the copy of an import's licence, by its path in the repository."""
+    return f"api/v1/licenses/{kept_at.rpartition('/')[2]}"
+
+
 def file_path(entry: FileEntry) -> str:
     """Named by content, so that no server hands out a skill's HTML, SVG or JS as such."""
     return f"api/v1/files/{hex_of(entry.digest)}.{'bin' if entry.binary else 'txt'}"

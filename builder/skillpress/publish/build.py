@@ -1,6 +1,6 @@
 """Writing everything that a survey allows to be published."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,6 +50,7 @@ def write_catalog(
     records, index = _write_skills(survey, output)
     usable = [record for record in records if record.usable]
     documents = {**index.artifacts, **dict(schemas()), **(documents or {})}
+    documents.update(_licenses(survey, usable))
     documents[layout.DISCOVERY_INDEX] = discovery_index(usable)
     documents["llms.txt"] = llms_txt(usable, settings)
     commit = survey.source.commit if survey.source.kind == "commit" else None
@@ -121,6 +122,14 @@ def _write_skills(survey: Survey, output: Output) -> tuple[list[SkillRecord], Bu
         records.append(replace(record, archive=archive))
         index.add(record, skill)
     return records, index.finish()
+
+
+def _licenses(survey: Survey, records: list[SkillRecord]) -> Iterator[tuple[str, bytes]]:
+    """Whoever takes an import on from here must be able to pass its licence on too."""
+    paths = {it.origin.license_file for it in records if it.origin and it.origin.license_file}
+    for path in sorted(paths):
+        if text := survey.source.tree.read_small(path):
+            yield layout.license_path(path), text
 
 
 def _notice_of(retired: SkillRecord) -> SkillRecord:

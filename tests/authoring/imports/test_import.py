@@ -407,3 +407,19 @@ def test_a_killed_import_leaves_no_skill_that_passes_for_our_own(home, upstream,
     monkeypatch.setattr(placing, "_swap_in", watched)
     assert cli("import", upstream.path).code == 0
     assert tiers == [1, 1, 1]
+
+
+@pytest.mark.parametrize("built", [False, True])
+def test_an_import_of_an_import_keeps_its_licence(
+    home, upstream, cli, tmp_path, monkeypatch, built
+):
+    cli("import", upstream.path)
+    home.commit({"LICENSE": "(c) Acme. All rights reserved.\n"})
+    cli("build", "--out", tmp_path / "site")
+    third = Repository(tmp_path / "third")
+    third.commit({"README.md": ""})
+    monkeypatch.chdir(third.path)
+    assert cli("import", tmp_path / "site" if built else home.path).code == 0
+    origins = [it.origin for it in by_path(third.path).values()]
+    kept = [(it.license, (third.path / it.license_file).read_bytes()) for it in origins]
+    assert kept == [("MIT", (upstream.path / "LICENSE").read_bytes())] * 2

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,8 +17,11 @@ from skillpress.base.errors import SkillpressError, UsageError
 from skillpress.base.limits import KIB
 from skillpress.base.paths import stays_inside
 from skillpress.catalog.origins import read_lock
-from skillpress.client import open_catalog
+from skillpress.client import Catalog, open_catalog
 from skillpress.client.stores import require_safe_without_signer
+from skillpress.formats import layout
+from skillpress.formats.quality import license_path
+from skillpress.formats.record import SkillRecord
 from skillpress.formats.root import Skipped
 from skillpress.gates.quality.licenses import is_license_file, license_in
 from skillpress.settings.policy import Policy
@@ -47,8 +50,8 @@ class Upstream:
     source: Source
     commit: str | None = None
     plugins: dict[str, str | None] = field(default_factory=dict)
-    licenses: dict[str, str | None] = field(default_factory=dict)
-    """By a skill's path, where the source itself says so."""
+    licenses: dict[str, tuple[str | None, bytes | None]] = field(default_factory=dict)
+    """The name and text for each skill that the source itself imported, by its path."""
     skipped: list[Skipped] = field(default_factory=list)
     broken: list[Skipped] = field(default_factory=list)
     """A catalog's skills that could not be had, or failed verification."""
@@ -76,9 +79,10 @@ class Upstream:
         if stated and _POINTS_TO_FILE.match(stated):
             stated = None  # That file may be missing, or grant nothing.
         if path in self.licenses:
-            return stated or self.licenses[path], None
+            name, text = self.licenses[path]
+            return stated or name, text
         for folder in (path, *ancestors(path)):
-            text = self._license_text(folder)
+            text = _license_at(self.source.tree, self._license_files.get(folder))
             name = license_in(text.decode(errors="replace")) if text else self._declared(folder)
             if name:
                 applies = folder != path and (stated or name).lower().startswith(name.lower())
@@ -89,11 +93,6 @@ class Upstream:
     def _license_files(self) -> dict[str, str]:
         paths = (it for it in self.source.tree.paths if is_license_file(posixpath.basename(it)))
         return {next(ancestors(it)): it for it in sorted(paths, key=len, reverse=True)}
-
-    def _license_text(self, folder: str) -> bytes | None:
-        path = self._license_files.get(folder)
-        text = self.source.tree.read_small(path) if path else None
-        return text if text and len(text) <= _LICENSE_BYTES else None
 
     def _declared(self, folder: str) -> str | None:
         for manifest in ("package.json", ".claude-plugin/plugin.json"):
@@ -134,8 +133,7 @@ def open_upstream(
             )
             upstream = Upstream(address, source, source.commit)
         with suppress(UsageError):  # Its own licence does not cover what it imported itself.
-            imports = read_lock(upstream.source.tree)
-            upstream.licenses |= {path: it.license for path, it in imports.items()}
+            upstream.licenses |= _licenses_of_imports(upstream.source.tree)
         with suppress(UsageError):  # Nothing that its policy grants is taken over.
             theirs = upstream.source.policy()
             upstream.revoked += theirs.settings.release.revoked
@@ -143,6 +141,25 @@ def open_upstream(
                 iter(locate_alone(upstream.source.tree, ".", None, theirs)), None
             )
         yield upstream
+
+
+def _licenses_of_imports(tree: Tree) -> dict[str, tuple[str | None, bytes | None]]:
+    @cache
+    def text(digest: str | None) -> bytes | None:
+        return _license_at(tree, license_path(digest) if digest else None)
+
+    return {path: (it.license, text(it.license_digest)) for path, it in read_lock(tree).items()}
+
+
+def _license_at(tree: Tree, path: str | None) -> bytes | None:
+    text = tree.read_small(path) if path else None
+    return text if text and len(text) <= _LICENSE_BYTES else None
+
+
+def _published_license(catalog: Catalog, record: SkillRecord) -> bytes | None:
+    kept_at = record.origin.license_file if record.origin else None
+    artifact = catalog.root.artifacts.get(layout.license_path(kept_at)) if kept_at else None
+    return catalog.fetch(artifact) if artifact and artifact.size <= _LICENSE_BYTES else None
 
 
 def _ref_of(address: Address) -> str | None:
@@ -188,14 +205,14 @@ def _catalog(
             if not wanted(record.id, path) or not stays_inside(path):
                 continue
             try:
-                members = catalog.files(record.id)
+                members, terms = catalog.files(record.id), _published_license(catalog, record)
             except SkillpressError as error:
                 broken.append(Skipped(path, error.message))
                 continue
             files |= {f"{path}/{it.path}": Held(it.data, it.mode) for it in members}
             plugins[path] = record.plugin
             if record.origin:
-                licenses[path] = record.origin.license
+                licenses[path] = record.origin.license, terms
         source, root = _of(ComposedTree(files), scratch), catalog.root
     sequence = root.release.sequence if root.release else None
     return Upstream(
