@@ -235,3 +235,17 @@ def test_unlisting_a_nested_skill_does_not_publish_what_was_taken_down(repo, cli
 def test_a_takedown_that_matches_nothing_is_said_to(repo):
     repo.commit(skill("a") | {"skillpress.toml": takedown("a", "sha256:" + "1" * 64)})
     assert "takedown of a matches no version" in surveyed(repo.path).notices[0]
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--no-tags"])
+def test_a_clone_that_cannot_trace_a_takedown_does_not_publish_it(repo, cli, tmp_path, option):
+    repo.commit(skill("a", body="Leaked-marker.\n") | skill("b"))
+    cli("sign", repo.path / "a", "--key", Key().save(tmp_path / "key"))
+    repo.commit()
+    entry = takedown("a", by_path(repo.path)["a"].digest)
+    repo.commit({"skillpress.toml": LEXICAL_ONLY + entry, "a/skill.oms.sig": None})
+    repo.git("clone", "-q", option, repo.path.as_uri(), tmp_path / "clone")
+    built = cli("build", tmp_path / "clone", "--out", tmp_path / "out")
+    assert places_of("Leaked-marker", tmp_path / "out") == []
+    assert withheld(tmp_path / "clone") == ["a"]
+    assert ("no skill of that name is published" in built.err) == (option == "--depth=1")

@@ -229,3 +229,20 @@ def test_wrong_usage_gets_one_message_and_exit_2(repo, cli, tmp_path):
             assert (outcome.code, outcome.out, outcome.err.count("error:")) == (2, "", 1)
             assert says in outcome.err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_catalog_of_one_folder_has_no_skill_that_needs_another_folder(repo, cli, tmp_path):
+    def needing(path, other):
+        front = f"metadata:\n  skillpress.requires: {other}"
+        return {f"{path}/SKILL.md": skill_md(path[-1], front=front)}
+
+    files = needing("team/c", "b") | needing("team/d", "c") | needing("team/e", "f")
+    repo.commit(
+        SKILLS | files | {"team/f/SKILL.md": skill_md("f"), "skillpress.toml": LEXICAL_ONLY}
+    )
+    assert cli("check", repo.path / "team").code == 0
+    outcome = cli("build", repo.path / "team", "--out", tmp_path / "out")
+    root = read(tmp_path / "out", "api/v1/catalog.json")
+    assert [it["id"] for it in root["skills"]] == ["e", "f"]
+    assert "Only team is built" in outcome.err
+    assert cli("verify", tmp_path / "out", "--rebuild", "--repo", repo.path).code == 0

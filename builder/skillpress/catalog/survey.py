@@ -26,6 +26,8 @@ from skillpress.formats.root import Skipped
 from skillpress.gates.adoption.judge import Judge
 from skillpress.gates.engine import printable_path
 from skillpress.gates.rule import CatalogView, Rule
+from skillpress.search.cards import listing
+from skillpress.search.duplicates import kin_of
 from skillpress.settings.policy import Policy
 from skillpress.skill.discovery import discover, in_scope, is_hidden, owners_of_borrowed_files
 from skillpress.skill.location import Location
@@ -101,11 +103,13 @@ def survey(
     review: Callable[[Skill], list[Finding]] | None = None,
     released: Callable[[SkillRecord], Released | None] = lambda _: None,
     shard: tuple[int, int] | None = None,
+    as_catalog: bool = False,
 ) -> Survey:
     """Expiry is judged at `as_of`, by default the commit's time, and with `also_now` today too.
 
     `base` has the skills that a change started from, by id. `review` can add findings.
     `shard` (I of N) sees only that share of the skills, which is good for filling the cache alone.
+    With `as_catalog`, the scope is all that gets published, so nothing outside it meets a need.
     """
     now = datetime.now(UTC).replace(microsecond=0)
     if as_of is None and source.kind == "commit" and source.repository and source.commit:
@@ -135,7 +139,7 @@ def survey(
         for record in track(result.records, "Reviewing", len(wanted)):
             record.findings += review(result.load(record))
     _add_provenance(result)
-    _add_fallen(list(records.values()), result)
+    untraced = _add_fallen(list(records.values()), result)
     result.notices += categorise(result.records, source.tree)
     _switch_off(list(records.values()), result)
     add_upkeep(list(records.values()), source.tree, policy, times, base)
@@ -146,6 +150,8 @@ def survey(
         base=base,
         released=released,
         taken_down=result.taken_down,
+        untraced=untraced,
+        outside=locations.keys() - {it.path for it in result.records} if as_catalog else (),
         named_since=lambda record: lineage.named_since(locations[record.path], record.id),
         borrows={records[p].path: [records[o] for o in owners] for p, owners in borrowed.items()},
     )
@@ -153,6 +159,11 @@ def survey(
     for record in result.records:
         if record.status == "withheld":
             mask_secrets(record)
+    if view.outside and any("dependency-missing" in it.withheld_by for it in result.records):
+        folder = printable_path(source.scope)
+        result.notices.append(
+            f"Only {folder} is built, so no skill outside it meets a requirement."
+        )
     result.notices += idle_settings(source, policy, judge, view.records)
     cache.prune()
     return result
@@ -173,17 +184,27 @@ def _inspect(
         return {location.path: record for location, record in zip(some, results, strict=True)}
 
     records = checked(wanted)
-    rest = [location for location in locations if location.path not in records]
+    rest = {it.path: it for it in locations if it.path not in records}
+    outlines = {path: outline(it.load_entry(source.tree)) for path, it in rest.items()}
+    if rest:  # A twin counts only if it is published.
+        records |= checked([rest[path] for path in _twins_among(outlines, records)])
     if any(
         record.composition.requires
         or record.replacement
         or not records.keys() >= set(borrowed.get(path, ()))
         for path, record in records.items()
     ):
-        records |= checked(rest)
-    else:
-        records |= {it.path: outline(it.load_entry(source.tree)) for it in rest}
-    return {location.path: records[location.path] for location in locations}
+        records |= checked([it for path, it in rest.items() if path not in records])
+    return {it.path: records.get(it.path) or outlines[it.path] for it in locations}
+
+
+def _twins_among(others: Mapping[str, SkillRecord], ours: Mapping[str, SkillRecord]) -> list[str]:
+    """The paths of the others whose description is nearly one of ours, or nearly such a twin's."""
+    records = {**others, **ours}
+    paths = sorted(records)
+    skills = [(records[path].name, listing(records[path])) for path in paths]
+    related = kin_of((number for number, path in enumerate(paths) if path in ours), skills)
+    return [paths[number] for number in sorted(related) if paths[number] in others]
 
 
 def _skipped_in_scope(skipped: list[Skipped], named: set[str]) -> list[Skipped]:
@@ -212,16 +233,22 @@ def _add_provenance(result: Survey) -> None:
             record.provenance = replace(record.provenance, commit_signature=signatures[landed.id])
 
 
-def _add_fallen(records: list[SkillRecord], result: Survey) -> None:
+def _add_fallen(records: list[SkillRecord], result: Survey) -> set[str]:
+    """Gives the names of the skills whose takedown this clone cannot trace to any content."""
     present = ((it.name, result.locations[it.path]) for it in records)
     result.fallen = fallen_versions(result.source, result.policy, present)
     known = {digest for it in result.fallen for digest in (it.digest, it.content)}
     known |= {it.digest for it in records}
-    for takedown in result.policy.settings.release.takedowns if result.history_complete else ():
-        if takedown.digest not in known:
-            result.notices.append(
-                f"The takedown of {takedown.skill} matches no version of it in this history."
-            )
+    unmatched = [it for it in result.policy.settings.release.takedowns if it.digest not in known]
+    if result.source.history is None:
+        return set()
+    why = "in this history"
+    if not result.history_complete:
+        why = "in this shallow clone, so no skill of that name is published"
+    result.notices += (
+        f"The takedown of {it.skill} matches no version of it {why}." for it in unmatched
+    )
+    return set() if result.history_complete else {it.name for it in unmatched}
 
 
 def switches_off(entry: str, skill_id: str, location: Location) -> bool:

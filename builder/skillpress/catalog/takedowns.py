@@ -31,8 +31,7 @@ def fallen_versions(
     takedowns, history = policy.settings.release.takedowns, source.history
     if not takedowns or history is None:
         return []
-    # By name, since a plugin's manifest changes an id and leaves the content as it is.
-    names = {it.skill.rpartition("/")[2] for it in takedowns}
+    names = {it.name for it in takedowns}
     lineage, repository = Lineage(source), history.repository
     revisions = {it for name, place in present if name in names for it in lineage.revisions(place)}
     for edit, existed in _edits_of(names, history):

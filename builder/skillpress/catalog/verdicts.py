@@ -41,7 +41,8 @@ def settle(view: CatalogView, judge: Judge) -> None:
         return bool(fallen)
 
     add(check_catalog(view, "records"))
-    while add(check_catalog(view, "verdicts")):
+    # The policy can make an error of any rule, so even the last stage can withhold a skill.
+    while add(check_catalog(view, "verdicts")) or add(check_catalog(view, "survivors")):
         pass
     for record in view.records:
         record.promotion = promotion_of(record, view.policy)

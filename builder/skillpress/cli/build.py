@@ -49,7 +49,7 @@ def command(
             return
         require_replaceable(out.resolve())
         _say_what_is_left_out(source, policy)
-        result = survey(source, policy, as_of=parse_time(as_of)).require_skills()
+        result = survey(source, policy, as_of=parse_time(as_of), as_catalog=True).require_skills()
         with replacing(out) as output:
             built = write_catalog(result, output)
     for message in (*result.notices, *built.notices):

@@ -5,7 +5,6 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from skillpress.formats.findings import SEVERITY_ORDER, Excerpt, Finding
 from skillpress.formats.record import SkillRecord
 from skillpress.gates.adoption.patterns import pattern_rule
 from skillpress.gates.registry import definitions
-from skillpress.gates.rule import CatalogHit, CatalogRule, CatalogView, Hit, Rule, SkillRule
+from skillpress.gates.rule import CatalogHit, CatalogRule, CatalogView, Hit, Rule, SkillRule, Stage
 from skillpress.gates.secrets import redact
 from skillpress.settings.policy import Policy
 from skillpress.skill.file import File
@@ -55,9 +54,7 @@ def check_skill(skill: Skill, policy: Policy) -> list[Finding]:
     return findings
 
 
-def check_catalog(
-    view: CatalogView, reads: Literal["records", "verdicts"]
-) -> Iterator[tuple[SkillRecord, Finding]]:
+def check_catalog(view: CatalogView, reads: Stage) -> Iterator[tuple[SkillRecord, Finding]]:
     for definition in definitions():
         if isinstance(definition, CatalogRule) and definition.reads == reads:
             rule = definition.rule

@@ -1,7 +1,7 @@
 """How a rule is defined. Its docs page, `explain` text, SARIF entry and tests come from this."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -74,6 +74,15 @@ class CatalogView:
     """By path, the other skills whose files a skill ships: nested in it, or linked to."""
     taken_down: Mapping[str, str] = field(default_factory=dict)
     """The reason for each digest that a takedown covers."""
+    untraced: Collection[str] = ()
+    """The names of skills whose taken-down version may lie in history that the clone lacks."""
+    outside: Collection[str] = ()
+    """The paths of skills that a catalog of one folder leaves out."""
+
+    @property
+    def offered(self) -> list[SkillRecord]:
+        """The skills that a user of the catalog can be pointed to."""
+        return [it for it in self.records if it.path not in self.outside]
 
 
 @dataclass(frozen=True)
@@ -149,6 +158,10 @@ class Rule:
         """For a check that reads `status`. It runs again until no skill falls."""
         return CatalogRule(self, check, "verdicts")
 
+    def on_survivors(self, check: CatalogCheck) -> "CatalogRule":
+        """For a check that names another skill as published. It runs once no more skills fall."""
+        return CatalogRule(self, check, "survivors")
+
 
 @dataclass(frozen=True)
 class SkillRule:
@@ -156,8 +169,11 @@ class SkillRule:
     check: SkillCheck
 
 
+Stage = Literal["records", "verdicts", "survivors"]
+
+
 @dataclass(frozen=True)
 class CatalogRule:
     rule: Rule
     check: CatalogCheck
-    reads: Literal["records", "verdicts"]
+    reads: Stage

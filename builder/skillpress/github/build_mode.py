@@ -54,7 +54,7 @@ def _build(job: Job, source: Source, policy: Policy, deploys: bool) -> None:
             raise UsageError("the input `shard` must be I/N with I from 1 to N, such as 2/8")
         fill_cache(survey(source, policy, shard=(int(found[1]), int(found[2]))))
         return
-    result = survey(source, policy).require_skills()
+    result = survey(source, policy, as_catalog=True).require_skills()
     runner.log([*text.withheld_report(result.records), text.summary(result.records)])
     runner.summarise(check_markdown(result.records, "built"))
     if deploys and (published := _deployed(policy.settings.catalog.url)):

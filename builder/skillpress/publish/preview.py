@@ -21,7 +21,8 @@ _LOOPBACK = "127.0.0.1"
 
 def build_preview(path: Path, policy_file: Path | None, out: Path) -> Survey:
     with open_source(path) as source:
-        result = survey(source, source.policy(policy_file), also_now=True).require_skills()
+        policy = source.policy(policy_file)
+        result = survey(source, policy, also_now=True, as_catalog=True).require_skills()
         with replacing(out) as output:
             result.notices += write_catalog(result, output, preview=True).notices
     return result

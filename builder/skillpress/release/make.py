@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -206,7 +207,8 @@ def _strict_survey(
     def released(record: SkillRecord) -> Released | None:
         return ledger.versions.get(record.id, {}).get(record.version or "")
 
-    result = survey(source, policy, also_now=True, released=released).require_skills()
+    surveyed = partial(survey, source, policy, released=released, as_catalog=True)
+    result = surveyed(also_now=True).require_skills()
     excused = meant_to_go(result)
     failing = [
         record
@@ -218,7 +220,7 @@ def _strict_survey(
         require_no_surprises(previous.root, result)
     if failing:
         raise GatesFailedError(tag, failing)
-    if survey(source, policy, released=released).records == result.records:
+    if surveyed().records == result.records:
         return result
     # Something expired after the commit. A rebuild must be told the time that decided.
-    return survey(source, policy, as_of=datetime.now(UTC).replace(microsecond=0), released=released)
+    return surveyed(as_of=datetime.now(UTC).replace(microsecond=0))

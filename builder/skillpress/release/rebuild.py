@@ -64,6 +64,7 @@ def _rebuild(published: Catalog, repo: Path, policy_file: Path | None, output: O
             source,
             policy,
             as_of=inputs.as_of,
+            as_catalog=True,
             released=lambda it: versions.get(it.id, {}).get(it.version or ""),
         )
         if result.history_complete != inputs.history_complete:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from skillpress.search.scope import scope_of
@@ -50,3 +50,15 @@ def near_duplicates(skills: Sequence[tuple[str, str]]) -> dict[int, tuple[int, f
                 continue
             twins |= {a: (b, overlap) for a, b in sides if overlap > twins.get(a, (0, 0))[1]}
     return twins
+
+
+def kin_of(chosen: Iterable[int], skills: Sequence[tuple[str, str]]) -> set[int]:
+    """Those places, and every other that a chain of twins leads to."""
+    links: dict[int, list[int]] = defaultdict(list)
+    for number, (twin, _) in near_duplicates(skills).items():
+        links[number].append(twin)
+        links[twin].append(number)
+    queue = list(chosen)
+    for number in queue:
+        queue += links.pop(number, ())
+    return set(queue)

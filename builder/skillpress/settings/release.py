@@ -18,6 +18,11 @@ class Takedown(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         _require_digest(self.digest)
 
+    @property
+    def name(self) -> str:
+        """A plugin's manifest changes an id, and leaves the name and content as they are."""
+        return self.skill.rpartition("/")[2]
+
 
 class ReleaseSettings(Section, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ("v*", "!v*.*-*")

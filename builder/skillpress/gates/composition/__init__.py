@@ -41,19 +41,20 @@ def _is_out_of_use(dependency: Dependency) -> bool:
     passing=[_example("charts>=1.2,<2"), _example("plotting", "provides: plotting")],
 ).on_catalog
 def dependency_missing(view: CatalogView) -> Iterator[CatalogHit]:
+    where = " in the folder that is built" if view.outside else ""
     foreign: dict[str, list[Dependency]] = defaultdict(list)
-    for record, it in dependencies_in(view.records):
+    for record, it in dependencies_in(view.offered):
         if it.fitting or _is_out_of_use(it):
             continue
         if it.ours or it.named:
-            message = f"it requires {it.need.text}, {it.lack}"
+            message = f"it requires {it.need.text}, {it.lack}{where}"
             yield CatalogHit(record, message, "requires", severity=None if it.ours else "warning")
         else:
             foreign[record.path].append(it)
-    for record in view.records:
+    for record in view.offered:
         if entries := foreign.get(record.path):
             names = ", ".join(it.need.text for it in entries)
-            message = f"it requires what no skill is called or provides: {names}"
+            message = f"it requires what no skill is called or provides{where}: {names}"
             yield CatalogHit(record, message, "requires", severity="warning")
 
 
@@ -70,7 +71,7 @@ def dependency_missing(view: CatalogView) -> Iterator[CatalogHit]:
     passing=[_example("charts", "status: deprecated")],
 ).on_catalog
 def dependency_retired(view: CatalogView) -> Iterator[CatalogHit]:
-    for record, it in dependencies_in(view.records):
+    for record, it in dependencies_in(view.offered):
         if not it.fitting and _is_out_of_use(it):
             message = f"it requires {it.need.text}, {it.lack}"
             yield CatalogHit(record, message, "requires", severity=None if it.ours else "warning")
@@ -88,7 +89,7 @@ def dependency_retired(view: CatalogView) -> Iterator[CatalogHit]:
     passing=[_example("charts", "composes-with: tables")],
 ).on_verdicts
 def dependency_cycle(view: CatalogView) -> Iterator[CatalogHit]:
-    for cycle in Graph(view.records).cycles():
+    for cycle in Graph(view.offered).cycles():
         for start, record in enumerate(cycle):
             shown = range(start, start + min(len(cycle), _CYCLE_SHOWN))
             ids = [cycle[place % len(cycle)].id for place in shown]
@@ -110,7 +111,7 @@ def dependency_cycle(view: CatalogView) -> Iterator[CatalogHit]:
     waivable=False,
 ).on_verdicts
 def dependency_withheld(view: CatalogView) -> Iterator[CatalogHit]:
-    for record, it in Graph(view.records).stranded():
+    for record, it in Graph(view.offered).stranded():
         message = f"it requires {it.need.text}, but {it.fitting[0].path} is withheld"
         yield CatalogHit(record, message, "requires")
 
@@ -128,7 +129,7 @@ def dependency_withheld(view: CatalogView) -> Iterator[CatalogHit]:
     passing=[_example("charts", settings='[trust]\nfirst_party = ["skills/tables"]\n')],
 ).on_catalog
 def dependency_higher_tier(view: CatalogView) -> Iterator[CatalogHit]:
-    for record, it in dependencies_in(view.records):
+    for record, it in dependencies_in(view.offered):
         other = min(it.fitting, key=lambda skill: skill.tier, default=record)
         if other.tier > record.tier:
             message = (
@@ -150,9 +151,9 @@ def dependency_higher_tier(view: CatalogView) -> Iterator[CatalogHit]:
     passing=[_example("charts", "conflicts: tables<1")],
 ).on_catalog
 def dependency_unplannable(view: CatalogView) -> Iterator[CatalogHit]:
-    askers = [it for it in view.records if it.composition.requires and it.usable]
-    everyone = {it.id for it in view.records}
-    solver = Solver(Directory.of(view.records if askers else ()), {}, everyone, BOUNDS)
+    askers = [it for it in view.offered if it.composition.requires and it.usable]
+    everyone = {it.id for it in view.offered}
+    solver = Solver(Directory.of(view.offered if askers else ()), {}, everyone, BOUNDS)
     for record in askers:
         found = solver.close(record)
         if isinstance(found, Obstacle) and found.cause in ("conflict", "limit"):

@@ -68,7 +68,7 @@ def status_unexplained(skill: Skill, policy: Policy) -> Iterator[Hit]:
     passing=[Example(front=_REPLACED, files={"../grids/SKILL.md": _GRIDS})],
 ).on_verdicts
 def replacement_unavailable(view: CatalogView) -> Iterator[CatalogHit]:
-    by_id = {it.id: it for it in sorted(view.records, key=lambda it: it.usable)}
+    by_id = {it.id: it for it in sorted(view.offered, key=lambda it: it.usable)}
     for record in view.records:
         if record.replacement and record.lifecycle in _ENDED:
             name = record.replacement

@@ -11,6 +11,10 @@ skill = "tables"
 digest = "{Example().digest()}"
 reason = "It drops the last row."
 """
+_UNTRACED = (
+    "this could be a taken-down version under another signature, and the clone lacks the "
+    "history that would tell; run `git fetch --unshallow`"
+)
 _VERSION = 'metadata:\n  version: "{}"'
 
 
@@ -32,6 +36,8 @@ def taken_down(view: CatalogView) -> Iterator[CatalogHit]:
         digests = (record.digest, content_digest(record.files), *nested_contents(record.files))
         if covered := next((it for it in digests if it in view.taken_down), None):
             yield CatalogHit(record, f"this content was taken down: {view.taken_down[covered]}")
+        elif record.name in view.untraced:
+            yield CatalogHit(record, _UNTRACED)
 
 
 @Rule(

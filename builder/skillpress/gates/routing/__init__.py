@@ -77,12 +77,12 @@ def _sibling(description: str) -> Example:
     owasp=("AST04",),
     flagged=[_sibling("Formats tables for reports. Use when a report needs an aligned table.")],
     passing=[_sibling("Lays out CSS grids. Use when a page needs responsive columns.")],
-).on_verdicts
+).on_survivors
 def description_duplicate(view: CatalogView) -> Iterator[CatalogHit]:
     # The message names the twin, so both must be published.
     rivals = [
         record
-        for record in view.records
+        for record in view.offered
         if record.usable and record.lifecycle == "active" and record.model_invocable
     ]
     twins = near_duplicates([(record.name, listing(record)) for record in rivals])
