@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from skillpress.gates.code import library
 from skillpress.gates.code.effects import Piece, Site
-from skillpress.gates.code.machine import Machine, Process, language_of
+from skillpress.gates.code.languages import language_of
+from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import (
     DOTENV,
     DOTENV_FIELD,
@@ -230,12 +231,18 @@ class Evaluator(ABC):
             return Value(made_from(parts).text, items=items[:256])
         return Value(join([part.text for part in parts]))
 
-    def function(self, node: Any, instance: Value | None = None) -> Value:
+    def function(
+        self, node: Any, instance: Value | None = None, own_name: str | None = None
+    ) -> Value:
+        """`own_name` is a name for it that only its own body sees."""
         function = _Function(node, self.scope, instance)
         self._functions.append(function)
-        return Value(
+        made = Value(
             invoke=lambda given, named: self._invoke(function, given, named), home=self._path
         )
+        if own_name is not None:
+            function.scope = Scope({own_name: made}, self.scope)
+        return made
 
     def _invoke(
         self, function: _Function, given: Sequence[Value], named: dict[str, Value]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillpress.gates.code.decoding import decode, unescape
 from skillpress.gates.code.effects import Piece, Site
-from skillpress.gates.code.evaluator import Evaluator, Scope
+from skillpress.gates.code.evaluator import Evaluator
 from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import UNKNOWN, is_hole, is_known, is_wide_filter, join
 from skillpress.gates.code.trees import Grammar, Tree
@@ -273,12 +273,8 @@ class _JavaScript(Evaluator):
         return result
 
     def _lambda(self, node: "Node") -> Value:
-        outer = self.scope
-        if own_name := node.child_by_field_name("name"):  # Which only its own body sees.
-            self.scope = Scope({}, outer)
-        made = self.function(node)
-        if own_name:
-            self.scope.names[self.tree.text(own_name)], self.scope = made, outer
+        name = node.child_by_field_name("name")
+        made = self.function(node, own_name=self.tree.text(name) if name else None)
         if node.end_byte - node.start_byte < 200 and (
             prefix := _PREFIX.search(self.tree.text(node))
         ):

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from skillpress.gates.code.effects import Language
+from skillpress.skill.file import File
 
 _NAMES: dict[Language, str] = {
     "shell": "sh bash zsh dash ksh ash csh tcsh fish shell console terminal shellscript "
@@ -37,6 +38,14 @@ def shebang_language(text: str) -> Language | None:
 
 def suffix_language(path: str) -> Language | None:
     return _LANGUAGES.get(posixpath.splitext(path)[1][1:].lower())
+
+
+def language_of(file: File) -> Language | None:
+    return shebang_language(file.text[:200]) or suffix_language(file.path)
+
+
+def is_document(file: File) -> bool:
+    return file.is_markdown or file.path.endswith((".json", ".yaml", ".yml", ".html", ".svg"))
 
 
 def guess_language(code: str) -> Language:

@@ -14,7 +14,12 @@ from msgspec import Struct
 from skillpress.gates.code import places
 from skillpress.gates.code.effects import Effect, Kind, Language, Piece, Site, UnreadableError
 from skillpress.gates.code.hosts import host_of, is_local, is_metadata
-from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
+from skillpress.gates.code.languages import (
+    guess_language,
+    is_document,
+    language_of,
+    shebang_language,
+)
 from skillpress.gates.code.marks import (
     UNKNOWN,
     Mark,
@@ -357,14 +362,6 @@ class Machine:
         for path, site in self._started:
             for address in details(self._written.get(_identity(path), ""), Mark.DOWNLOAD):
                 self.record("run-download", address, "saved", site)
-
-
-def language_of(file: File) -> Language | None:
-    return shebang_language(file.text[:200]) or suffix_language(file.path)
-
-
-def is_document(file: File) -> bool:
-    return file.is_markdown or file.path.endswith((".json", ".yaml", ".yml", ".html", ".svg"))
 
 
 def _lies_in(path: str, folder: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from skillpress.gates.code import filters, packages, system, transfers, tunnels, vaults
+from skillpress.gates.code import filters, packages, system, transfers, tunnels, vaults, verifiers
 from skillpress.gates.code.decoding import decode
 from skillpress.gates.code.languages import language_named, program_name
 from skillpress.gates.code.machine import Machine, Process
@@ -286,38 +286,9 @@ def _multiplexer(command: Command) -> str:
     return _other(command)
 
 
-def _checksum(command: Command) -> str:
-    machine, options = command.machine, command.options("-a")
-    content = join(map(command.read, options.operands or ["-"]), "\n")
-    if not options.has("-c --check"):
-        machine.digest(content)
-    elif Mark.DOWNLOAD in content and is_hole(content.strip()):
-        machine.verify(None, "summed")  # Whoever serves the file serves its checksum too.
-    else:
-        machine.verify(blur(*(machine.saved(word.lstrip("*")) for word in content.split()[:200])))
-    return UNKNOWN
-
-
-def _signature(command: Command) -> str:
-    line = " ".join([command.name, *command.arguments[:20]])
-    if re.search(r"^gpgv|verify| -V", line):
-        names = [re.sub(r"\.(?:asc|sig)$", "", word) for word in command.arguments]
-        command.machine.verify(blur(*map(command.machine.saved, names)))
-    return UNKNOWN
-
-
-def _page(command: Command) -> str:
-    """A document that has its reader look at a download first has not hidden what it runs."""
-    site, content = command.machine.site, filters.transform(command)
-    is_hidden = site.file.text[site.end : site.end + 8].lstrip(" ").startswith(">")
-    if site.origin == "document" and command.options().operands and not is_hidden:
-        command.machine.verify(content)
-    return content
-
-
 def _gpg(command: Command) -> str:
     if "--verify" in command.arguments:
-        return _signature(command)
+        return verifiers.signature(command)
     return blur(_other(command), filters.decoder(command))
 
 
@@ -337,9 +308,9 @@ _NAMES: dict[Callable[[Command], str], str] = {
     _gpg: "gpg gpg2",
     system.schedule: "crontab at",
     _code_argument: "trap su alias",
-    _checksum: "sha256sum sha512sum shasum",
-    _signature: "cosign minisign gpgv",
-    _page: "less more view",
+    verifiers.checksum: "sha256sum sha512sum shasum",
+    verifiers.signature: "cosign minisign gpgv",
+    verifiers.page: "less more view",
     lambda command: command.machine.temporary_path(): "mktemp",
     _first_operand: "realpath readlink which ls",
     lambda _: UNKNOWN: "wc md5sum test [ sleep",

@@ -20,8 +20,13 @@ from skillpress.gates.code.effects import (
     Site,
     UnreadableError,
 )
-from skillpress.gates.code.languages import guess_language, shebang_language, suffix_language
-from skillpress.gates.code.machine import Machine, Process, is_document
+from skillpress.gates.code.languages import (
+    guess_language,
+    is_document,
+    shebang_language,
+    suffix_language,
+)
+from skillpress.gates.code.machine import Machine, Process
 from skillpress.gates.code.marks import HOOK_INPUT, UNKNOWN, literal
 from skillpress.gates.code.media import Medium, medium_of, readable
 from skillpress.skill.file import File
