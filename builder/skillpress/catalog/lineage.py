@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillpress.base.paths import name_in
 from skillpress.formats.trust import Commit, Provenance
 from skillpress.gates.structure.spec import name_fault
 from skillpress.settings.policy import Policy
@@ -121,7 +122,7 @@ class Lineage:
             elif change and change.after:
                 file = File(name, self._read(change.after))
                 ids.append(Skill(revision.path, {name: file}, name, location.plugin).id)
-        usable = (it for it in dict.fromkeys(ids) if it and not name_fault(it.rpartition("/")[2]))
+        usable = (it for it in dict.fromkeys(ids) if it and not name_fault(name_in(it)))
         return [it for it in usable if it != skill_id]
 
     def named_since(self, location: Location, skill_id: str) -> int | None:

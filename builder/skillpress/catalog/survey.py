@@ -57,6 +57,8 @@ class Survey:
     notices: list[str] = field(default_factory=list)
     fallen: list[Fallen] = field(default_factory=list)
     """The versions that were taken down, of any skill that the repository has had."""
+    untraced: set[str] = field(default_factory=set)
+    """The names of the skills whose takedown this clone cannot trace to any content."""
 
     def load(self, record: SkillRecord, only: Sequence[str] | None = None) -> Skill:
         """The skill with its files' bytes, or just the named ones. Records hold none."""
@@ -139,7 +141,7 @@ def survey(
         for record in track(result.records, "Reviewing", len(wanted)):
             record.findings += review(result.load(record))
     _add_provenance(result)
-    untraced = _add_fallen(list(records.values()), result)
+    _add_fallen(list(records.values()), result)
     result.notices += categorise(result.records, source.tree)
     _switch_off(list(records.values()), result)
     add_upkeep(list(records.values()), source.tree, policy, times, base)
@@ -150,7 +152,7 @@ def survey(
         base=base,
         released=released,
         taken_down=result.taken_down,
-        untraced=untraced,
+        untraced=result.untraced,
         outside=locations.keys() - {it.path for it in result.records} if as_catalog else (),
         named_since=lambda record: lineage.named_since(locations[record.path], record.id),
         borrows={records[p].path: [records[o] for o in owners] for p, owners in borrowed.items()},
@@ -233,22 +235,21 @@ def _add_provenance(result: Survey) -> None:
             record.provenance = replace(record.provenance, commit_signature=signatures[landed.id])
 
 
-def _add_fallen(records: list[SkillRecord], result: Survey) -> set[str]:
-    """Gives the names of the skills whose takedown this clone cannot trace to any content."""
+def _add_fallen(records: list[SkillRecord], result: Survey) -> None:
+    if result.source.history is None:
+        return
     present = ((it.name, result.locations[it.path]) for it in records)
     result.fallen = fallen_versions(result.source, result.policy, present)
     known = {digest for it in result.fallen for digest in (it.digest, it.content)}
     known |= {it.digest for it in records}
     unmatched = [it for it in result.policy.settings.release.takedowns if it.digest not in known]
-    if result.source.history is None:
-        return set()
     why = "in this history"
     if not result.history_complete:
+        result.untraced = {it.name for it in unmatched}
         why = "in this shallow clone, so no skill of that name is published"
     result.notices += (
         f"The takedown of {it.skill} matches no version of it {why}." for it in unmatched
     )
-    return set() if result.history_complete else {it.name for it in unmatched}
 
 
 def switches_off(entry: str, skill_id: str, location: Location) -> bool:

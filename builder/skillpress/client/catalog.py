@@ -13,7 +13,7 @@ from skillpress.base.cache import Cache
 from skillpress.base.digests import digest_of, skill_digest
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
 from skillpress.base.limits import describe_size
-from skillpress.base.paths import stays_inside
+from skillpress.base.paths import name_in, stays_inside
 from skillpress.base.text import did_you_mean
 from skillpress.client.limits import READER_LIMITS, ReaderLimits
 from skillpress.client.stores import DeniedError, Store, open_store
@@ -177,7 +177,7 @@ class Catalog:
             ids = ", ".join(it.id for it in named)
             raise UsageError(f"several skills are named {skill}", f"Choose one of {ids}.")
         for held in self.root.withheld:
-            if held.path.rpartition("/")[2] == skill.rpartition("/")[2]:
+            if held.path.rpartition("/")[2] == name_in(skill):
                 raise SkillpressError(f"{held.path} is withheld: {', '.join(held.rules)}")
         known = self._listings if "/" in skill else {it.name for it in self.root.skills}
         hint = did_you_mean(skill, known) or "Try `skillpress search`."

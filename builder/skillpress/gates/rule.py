@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from skillpress.base.digests import digest_of, skill_digest
@@ -79,7 +80,7 @@ class CatalogView:
     outside: Collection[str] = ()
     """The paths of skills that a catalog of one folder leaves out."""
 
-    @property
+    @cached_property
     def offered(self) -> list[SkillRecord]:
         """The skills that a user of the catalog can be pointed to."""
         return [it for it in self.records if it.path not in self.outside]

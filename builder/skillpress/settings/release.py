@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from skillpress.base.paths import name_in
 from skillpress.settings.section import Section, Text
 from skillpress.settings.trust import Publisher, TrustSettings
 
@@ -21,7 +22,7 @@ class Takedown(Section, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         """A plugin's manifest changes an id, and leaves the name and content as they are."""
-        return self.skill.rpartition("/")[2]
+        return name_in(self.skill)
 
 
 class ReleaseSettings(Section, frozen=True, kw_only=True):

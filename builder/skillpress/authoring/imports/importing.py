@@ -14,7 +14,7 @@ from skillpress.authoring.imports.quarantine import Arrival, Refusal
 from skillpress.authoring.imports.syncing import updates
 from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
 from skillpress.base.errors import UsageError
-from skillpress.base.paths import stays_inside
+from skillpress.base.paths import name_in, stays_inside
 from skillpress.base.text import counted, did_you_mean
 from skillpress.catalog.origins import read_lock
 from skillpress.settings.policy import Policy
@@ -68,7 +68,7 @@ def import_skills(
 
 
 def _is_named(names: Sequence[str], skill_id: str, path: str) -> bool:
-    spellings = (skill_id, skill_id.rpartition("/")[2], path, *ancestors(path))
+    spellings = (skill_id, name_in(skill_id), path, *ancestors(path))
     return not names or any(fnmatchcase(it, name.rstrip("/")) for name in names for it in spellings)
 
 

@@ -12,6 +12,7 @@ from skillpress.authoring.imports.placing import hides_edits, is_edited, write_l
 from skillpress.authoring.imports.quarantine import TAKEN_DOWN, Arrival, Refusal
 from skillpress.authoring.imports.upstream import Offer, Upstream, open_upstream
 from skillpress.base.errors import SkillpressError, UsageError
+from skillpress.base.paths import name_in
 from skillpress.catalog.origins import public_name, read_lock
 from skillpress.formats.quality import IMPORT_LOCK, Import
 from skillpress.settings.policy import Policy
@@ -52,7 +53,7 @@ def _selected(lock: Mapping[str, Import], names: Sequence[str]) -> dict[str, Imp
         named = {
             folder: entry
             for folder, entry in lock.items()
-            if name in (entry.id, _name(entry.id), entry.source)
+            if name in (entry.id, name_in(entry.id), entry.source)
             or is_within(folder, name.rstrip("/"))
         }
         if not named:
@@ -61,13 +62,9 @@ def _selected(lock: Mapping[str, Import], names: Sequence[str]) -> dict[str, Imp
     return chosen
 
 
-def _name(skill_id: str) -> str:
-    return skill_id.rpartition("/")[2]
-
-
 def _among(entries: Mapping[str, Import]) -> Callable[[str, str], bool]:
-    names, paths = {_name(it.id) for it in entries.values()}, {it.path for it in entries.values()}
-    return lambda skill_id, path: _name(skill_id) in names or path in paths
+    names, paths = {name_in(it.id) for it in entries.values()}, {it.path for it in entries.values()}
+    return lambda skill_id, path: name_in(skill_id) in names or path in paths
 
 
 def _counterparts(
@@ -97,7 +94,7 @@ def _counterparts(
 
 def _is_namesake(offer: Offer, entry: Import) -> bool:
     """Plugins repeat one another's skill names, so there a name alone proves nothing."""
-    return offer.skill.plugin is None and offer.skill.name == _name(entry.id)
+    return offer.skill.plugin is None and offer.skill.name == name_in(entry.id)
 
 
 def updates(
@@ -111,7 +108,7 @@ def updates(
     repointed = False
     for folder, offer in offers.items():
         old = lock[folder]
-        skill_id = old.id.removesuffix(_name(old.id)) + offer.skill.name
+        skill_id = old.id.removesuffix(name_in(old.id)) + offer.skill.name
         arrival = Arrival(folder, skill_id, upstream, offer)
         if flaw := arrival.flaw():
             outcome.refused.append(Refusal(folder, flaw))

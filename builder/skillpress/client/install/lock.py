@@ -10,7 +10,7 @@ from msgspec import Struct
 from skillpress.base.digests import skill_digest
 from skillpress.base.errors import UsageError
 from skillpress.base.limits import MIB, describe_size
-from skillpress.base.paths import stays_inside
+from skillpress.base.paths import name_in, stays_inside
 from skillpress.client.install.scope import AGENTS
 from skillpress.client.succession import Edition
 from skillpress.formats.document import SCHEMA, decode_saved
@@ -48,7 +48,7 @@ class Locked(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def name(self) -> str:
-        return self.id.rpartition("/")[2]
+        return name_in(self.id)
 
     def is_named(self, written: str) -> bool:
         """By its name, its id or a pattern of ids."""

@@ -7,6 +7,7 @@ from dataclasses import replace as replaced
 from msgspec.structs import replace
 
 from skillpress.base.errors import SkillpressError, UsageError, VerificationError
+from skillpress.base.paths import name_in
 from skillpress.client.catalog import Catalog
 from skillpress.client.install.lock import Locked
 from skillpress.client.install.privileges import beyond_tier, capabilities_of
@@ -89,7 +90,7 @@ def _locked(
     agents: set[str],
     requested: bool,
 ) -> Locked:
-    if record.archive is None or record.id.rpartition("/")[2] != record.name:
+    if record.archive is None or name_in(record.id) != record.name:
         raise VerificationError(f"the record of {record.id} has no archive, or another name")
     return Locked(
         id=record.id,
